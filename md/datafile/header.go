@@ -1,0 +1,133 @@
+package datafile
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const tiltKeyword = "xy xz yz"
+
+var (
+	boundsKeywords   = []string{"xlo xhi", "ylo yhi", "zlo zhi"}
+	requiredKeywords = append([]string{"atoms", "atom types"}, boundsKeywords...)
+	generalKeywords  = []string{"avec", "bvec", "cvec", "abc origin"}
+	// foreignKeywords count things that atom style atomic does not have.
+	foreignKeywords = []string{
+		"bonds", "angles", "dihedrals", "impropers",
+		"bond types", "angle types", "dihedral types", "improper types",
+		"extra bond per atom", "extra angle per atom", "extra dihedral per atom",
+		"extra improper per atom", "extra special per atom",
+		"ellipsoids", "lines", "triangles", "bodies", "crossterms",
+	}
+	headerKeywords = slices.Concat(requiredKeywords, []string{tiltKeyword}, generalKeywords, foreignKeywords)
+
+	unitsInTitle = regexp.MustCompile(`(?i)\bunits[\s\pZ]*=[\s\pZ]*(\w+)`)
+)
+
+// readHeader reads up to the heading of the first section, which it leaves as
+// the current line.
+func (p *parser) readHeader() {
+	if !p.next() {
+		p.fail("the file is empty")
+		return
+	}
+	p.readUnits()
+	first := bytes.Clone(p.text)
+	// A blank line or a comment may have pushed the title down.
+	titleDue := len(p.words) == 0
+	for p.nextContent() && p.heading() == "" {
+		switch keyword := p.keyword(); {
+		case keyword != "":
+			p.readKeyword(keyword)
+		case titleDue && !p.startsWithNumber() && !strings.Contains(strings.ToLower(p.phrase()), tiltKeyword):
+			p.readUnits()
+		default:
+			p.fail("%.60q is neither a header line nor a section of a LAMMPS data file; start a remark with #", p.phrase())
+		}
+		titleDue = false
+	}
+	p.readUntitled(first)
+	for _, keyword := range requiredKeywords {
+		if p.keywords[keyword] == 0 {
+			p.fail("the header has no %q line; add one before the first section", keyword)
+		}
+	}
+}
+
+func (p *parser) readUnits() {
+	if m := unitsInTitle.FindSubmatch(p.text); m != nil {
+		p.file.Units = strings.ToLower(string(m[1]))
+	}
+}
+
+// readUntitled handles a first line that looks like a header line. LAMMPS
+// always skips that line. It counts here if the file makes no sense without
+// it, and is refused if the file makes sense both ways.
+func (p *parser) readUntitled(first []byte) {
+	line, words := p.line, p.words
+	defer func() { p.line, p.words = line, words }()
+	content, _, _ := bytes.Cut(first, []byte{'#'})
+	p.line, p.words = 1, appendWords(nil, content)
+
+	switch keyword := p.keyword(); {
+	case keyword == "" || p.keywords[keyword] != 0:
+	case slices.Contains(requiredKeywords, keyword):
+		p.readKeyword(keyword)
+	case slices.ContainsFunc(p.words[:valueCount(keyword)], func(w []byte) bool { return len(bytes.Trim(w, "+-0.")) > 0 }):
+		p.fail("%.60q may be the title, which LAMMPS skips, or a header line; put a title above it, or # before it", p.phrase())
+	}
+}
+
+// keyword returns the header keyword of the current line, or "".
+func (p *parser) keyword() string {
+	if len(p.words) == 0 {
+		return ""
+	}
+	phrase := strings.ToLower(p.phrase())
+	for _, keyword := range headerKeywords {
+		values, ok := strings.CutSuffix(phrase, " "+keyword)
+		// A title such as "Argon atoms" is not a count.
+		if n := valueCount(keyword); ok && strings.Count(values, " ")+1 == n && (n > 1 || p.startsWithNumber()) {
+			return keyword
+		}
+	}
+	return ""
+}
+
+// valueCount returns how many numbers stand before a header keyword.
+func valueCount(keyword string) int {
+	switch {
+	case slices.Contains(boundsKeywords, keyword):
+		return 2
+	case keyword == tiltKeyword || slices.Contains(generalKeywords, keyword):
+		return 3
+	}
+	return 1
+}
+
+func (p *parser) readKeyword(keyword string) {
+	if line := p.keywords[keyword]; line != 0 {
+		p.fail("%q is already on line %d; keep one", keyword, line)
+	}
+	p.keywords[keyword] = p.line
+
+	f := &p.file
+	switch axis := slices.Index(boundsKeywords, keyword); {
+	case keyword == "atoms":
+		p.atoms = int(p.integer(0, "the atom count", 1, maxAtoms))
+	case keyword == "atom types":
+		f.Types = int(p.integer(0, "the type count", 1, maxTypes))
+	case axis >= 0:
+		f.Lo[axis], f.Hi[axis] = p.number(0, "box bound"), p.number(1, "box bound")
+		p.failIf(checkBounds(axis, f.Lo[axis], f.Hi[axis]))
+	case keyword == tiltKeyword:
+		f.Tilt = p.vector(0, "tilt factor")
+	case slices.Contains(generalKeywords, keyword):
+		p.fail("%q belongs to a general triclinic box, which is not supported; "+
+			"write the file again without triclinic/general, to get bounds and %q", keyword, tiltKeyword)
+	case p.number(0, "the count") != 0:
+		p.fail("the file has %.60s, but only atom style atomic is supported, which has none", p.phrase())
+	}
+}

@@ -1,0 +1,131 @@
+package datafile
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// idRows holds the ids of a per-atom section, and the lines they came from.
+type idRows struct {
+	ids []int64
+	// While expected is not nil, ids is a prefix of it and shares its memory.
+	expected []int64
+	// runs has an entry for each stretch of rows on consecutive lines.
+	runs     []run
+	lastLine int
+}
+
+type run struct{ row, line int }
+
+func (r *idRows) add(id int64, line, total int) {
+	row := len(r.ids)
+	if line != r.lastLine+1 {
+		r.runs = append(r.runs, run{row, line})
+	}
+	r.lastLine = line
+	if r.expected != nil && r.expected[row] == id {
+		r.ids = r.expected[: row+1 : row+1]
+		return
+	}
+	r.expected = nil
+	r.ids = push(r.ids, id, total)
+}
+
+func (r *idRows) line(row int32) int {
+	i := sort.Search(len(r.runs), func(i int) bool { return r.runs[i].row > int(row) }) - 1
+	return r.runs[i].line + int(row) - r.runs[i].row
+}
+
+// sortByID puts the per-atom slices in the order of increasing id, and checks
+// that atoms and velocities match one to one.
+func (p *parser) sortByID() {
+	f := &p.file
+	f.ID = p.atomRows.ids
+	order := p.order(&p.atomRows)
+	ownOrder := f.Velocity != nil && p.velocityRows.expected == nil
+	permute(order, func(i, j int32) {
+		swap(f.ID, i, j)
+		swap(f.Type, i, j)
+		swap(f.Position, i, j)
+		swap(f.Image, i, j)
+		if !ownOrder {
+			swap(f.Velocity, i, j)
+		}
+	})
+	if !ownOrder {
+		return
+	}
+
+	// With equal counts and no id twice, the two sets are equal unless a
+	// velocity has an unknown id.
+	rows := &p.velocityRows
+	order = p.order(rows)
+	for i, row := range order {
+		if id := rows.ids[row]; id != f.ID[i] {
+			if _, known := slices.BinarySearch(f.ID, id); !known {
+				p.failAt(rows.line(row), "there is a velocity for atom id %d, but no such atom in Atoms", id)
+				return
+			}
+		}
+	}
+	permute(order, func(i, j int32) { swap(f.Velocity, i, j) })
+}
+
+// order returns the rows by increasing id. It fails if an id is there twice.
+func (p *parser) order(rows *idRows) []int32 {
+	ids := rows.ids
+	order := make([]int32, len(ids))
+	if placeConsecutive(order, ids) {
+		return order
+	}
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(ids[a], ids[b]) })
+	for i := 1; i < len(order); i++ {
+		if a, b := order[i-1], order[i]; ids[a] == ids[b] {
+			p.failAt(rows.line(max(a, b)), "atom id %d is already on line %d; give each atom its own id", ids[a], rows.line(min(a, b)))
+			return nil
+		}
+	}
+	return order
+}
+
+// placeConsecutive fills order in linear time if the ids are consecutive
+// numbers in any order, as in most files, and reports whether they are.
+func placeConsecutive(order []int32, ids []int64) bool {
+	for i := range order {
+		order[i] = -1
+	}
+	first := slices.Min(ids)
+	for row, id := range ids {
+		i := id - first
+		if i >= int64(len(order)) || order[i] >= 0 {
+			return false
+		}
+		order[i] = int32(row)
+	}
+	return true
+}
+
+// permute brings element order[i] to place i by swaps, so that no second copy
+// of the elements is needed. It overwrites order.
+func permute(order []int32, swap func(i, j int32)) {
+	for start := range int32(len(order)) {
+		i := start
+		for order[i] != start && order[i] != i {
+			next := order[i]
+			swap(i, next)
+			order[i], i = i, next
+		}
+		order[i] = i
+	}
+}
+
+// swap exchanges two elements of a slice, unless it is absent.
+func swap[T any](s []T, i, j int32) {
+	if s != nil {
+		s[i], s[j] = s[j], s[i]
+	}
+}

@@ -1,0 +1,75 @@
+package datafile
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+)
+
+// Read reads the data file at path, which may be a pipe and may be compressed
+// by gzip. If the file cannot be opened, the error is that of [os.Open]. Any
+// other error has the form "path:line: cause".
+func Read(path string) (*File, error) {
+	r, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = r.Close() }()
+	return read(r, path)
+}
+
+// A parser fills a File from the lines of its scanner.
+type parser struct {
+	scanner
+	file  File
+	atoms int // as the header claims
+
+	// The line on which each header keyword and each section was met.
+	keywords map[string]int
+	sections map[string]int
+
+	labels                 map[string]int
+	atomRows, velocityRows idRows
+}
+
+func read(r io.Reader, name string) (*File, error) {
+	text, err := openText(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s:1: %w", name, err)
+	}
+	p := parser{
+		scanner:  newScanner(text, name),
+		keywords: map[string]int{},
+		sections: map[string]int{},
+		labels:   map[string]int{},
+	}
+	p.readHeader()
+	p.readSections()
+	if p.err == nil {
+		p.sortByID()
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	// A pointer into p would keep the parser's buffers alive.
+	file := p.file
+	return &file, nil
+}
+
+func openText(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReaderSize(r, maxLine)
+	magic, err := buffered.Peek(2)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	switch string(magic) {
+	case "\x1f\x8b":
+		return gzip.NewReader(buffered)
+	case "\xff\xfe", "\xfe\xff":
+		return nil, errors.New("the text is UTF-16; save it as UTF-8")
+	}
+	return buffered, nil
+}
