@@ -1,0 +1,89 @@
+package h5md
+
+import (
+	"errors"
+	"os"
+
+	"github.com/weft-hpc/weft/internal/hdf5"
+)
+
+// trajectory is an open file, from its creation to its closing. It works on
+// the goroutine that calls it.
+type trajectory struct {
+	claim *claim
+	file  *hdf5.File
+	disk  *os.File // the same file, since libhdf5 never syncs
+
+	// The tables take their rows from frame and row.
+	frames, thermo table
+	frame          Frame
+	row            Thermo
+}
+
+func newTrajectory(path string, h *Header, overwrite bool) (*trajectory, error) {
+	if err := h.validate(); err != nil {
+		return nil, err
+	}
+	c, err := newClaim(path, overwrite)
+	if err != nil {
+		return nil, err
+	}
+	t := &trajectory{claim: c, frame: h.newFrame()}
+	if err := t.create(h); err != nil {
+		return nil, errors.Join(withoutPath(err), t.abandon())
+	}
+	return t, nil
+}
+
+func (t *trajectory) create(h *Header) (err error) {
+	if t.file, err = hdf5.Create(t.claim.draft); err != nil {
+		return err
+	}
+	if t.disk, err = os.OpenFile(t.claim.draft, os.O_RDWR, 0); err != nil {
+		return err
+	}
+	if err := t.layOut(h); err != nil {
+		// libhdf5's descriptor would keep the removed draft's space in use.
+		return errors.Join(err, t.disk.Truncate(0))
+	}
+	if err := t.disk.Sync(); err != nil {
+		return err
+	}
+	if err := t.claim.install(); err != nil {
+		return err
+	}
+	t.claim.syncName()
+	return nil
+}
+
+func (t *trajectory) settled() bool { return t.frames.settled() && t.thermo.settled() }
+
+func (t *trajectory) advance() error {
+	if err := t.frames.advance(); err != nil {
+		return err
+	}
+	return t.thermo.advance()
+}
+
+func (t *trajectory) close() error {
+	err := t.frames.finish()
+	if err == nil {
+		err = t.thermo.finish()
+	}
+	if err == nil {
+		err = t.file.Close()
+	}
+	return errors.Join(err, t.abandon())
+}
+
+// abandon syncs what has been written, and lets go of the file.
+func (t *trajectory) abandon() error {
+	var err error
+	if t.file != nil {
+		t.file.Abandon()
+	}
+	if t.disk != nil {
+		err = errors.Join(withoutPath(t.disk.Sync()), withoutPath(t.disk.Close()))
+	}
+	return errors.Join(err, t.claim.release())
+}

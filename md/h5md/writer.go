@@ -1,0 +1,187 @@
+package h5md
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft-hpc/weft/internal/hdf5"
+)
+
+const (
+	// stagePause is how long a row waits at each of a table's two early stages
+	// when no full chunk pushes it on.
+	stagePause = 50 * time.Millisecond
+	// queueLength lets thermo rows pile up behind a large frame.
+	queueLength = 4096
+)
+
+// Writer writes one trajectory. Call its methods from one goroutine at a time.
+type Writer struct {
+	path    string
+	buffer  Frame // what fill sees; its slices are those of the trajectory's frame
+	blank   Frame // those slices, whatever fill does to buffer
+	free    chan struct{}
+	queue   chan job
+	done    chan struct{}
+	failure atomic.Pointer[error]
+	closed  bool
+}
+
+// job is the frame in the buffer, or else a thermo row.
+type job struct {
+	frame  bool
+	thermo Thermo
+}
+
+// Available loads libhdf5. Its error says what to install.
+func Available() error { return hdf5.Load() }
+
+// Create starts a trajectory. It keeps no reference to h's slices.
+//
+// If a running job holds path, the error matches ErrBusy. Unless overwrite is
+// set, a path that exists or is held gives an error that matches fs.ErrExist.
+// An old file is replaced only once the new one is ready.
+func Create(path string, h Header, overwrite bool) (*Writer, error) {
+	if err := Available(); err != nil {
+		return nil, err
+	}
+	t, err := newTrajectory(path, &h, overwrite)
+	if err != nil {
+		return nil, fmt.Errorf("cannot create %s: %w", path, err)
+	}
+	w := &Writer{
+		path:  path,
+		blank: t.frame,
+		free:  make(chan struct{}, 1),
+		queue: make(chan job, queueLength),
+		done:  make(chan struct{}),
+	}
+	w.free <- struct{}{}
+	go w.run(t)
+	return w, nil
+}
+
+// WriteFrame waits until the frame buffer is free, calls fill on it, and
+// leaves it to be written in the background. It reports the failure of any
+// earlier write.
+//
+// The slices of the elements that are written have one entry for each atom and
+// still hold the last frame; the others are nil. fill must set their entries,
+// not replace them, and must not keep them.
+func (w *Writer) WriteFrame(fill func(*Frame)) error {
+	<-w.free
+	queued := false
+	defer func() {
+		if !queued {
+			w.free <- struct{}{}
+		}
+	}()
+	if err := w.usable(); err != nil {
+		return err
+	}
+	f, b := &w.buffer, &w.blank
+	*f = *b
+	fill(f)
+	if !same(f.Position, b.Position) || !same(f.Image, b.Image) || !same(f.Velocity, b.Velocity) || !same(f.Force, b.Force) {
+		return fmt.Errorf("cannot write %s: a slice of the frame was replaced rather than filled", w.path)
+	}
+	w.queue <- job{frame: true}
+	queued = true
+	return nil
+}
+
+func same[T hdf5.Element](a, b []T) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0])
+}
+
+// WriteThermo queues a row. It reports the failure of any earlier write.
+func (w *Writer) WriteThermo(row Thermo) error {
+	if err := w.usable(); err != nil {
+		return err
+	}
+	w.queue <- job{thermo: row}
+	return nil
+}
+
+// Close writes what is queued, syncs the file and releases it. It reports the
+// failure of any write, and does so again if called again.
+func (w *Writer) Close() error {
+	if !w.closed {
+		w.closed = true
+		close(w.queue)
+		<-w.done
+	}
+	return w.failed()
+}
+
+func (w *Writer) usable() error {
+	if w.closed {
+		return fmt.Errorf("cannot write %s: %w", w.path, fs.ErrClosed)
+	}
+	return w.failed()
+}
+
+func (w *Writer) failed() error {
+	if err := w.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// run is the background goroutine. After a failure it writes nothing more, but
+// empties the queue so that the caller never blocks.
+func (w *Writer) run(t *trajectory) {
+	defer close(w.done)
+	var (
+		err   error
+		pause <-chan time.Time
+	)
+	for open := true; open; {
+		var j job
+		select {
+		case j, open = <-w.queue:
+			if open && err == nil {
+				err = w.write(t, j)
+			}
+		case <-pause:
+			pause = nil
+			if err == nil {
+				err = t.advance()
+			}
+		}
+		if err != nil && w.failed() == nil {
+			w.fail(t, err)
+		}
+		if j.frame {
+			w.free <- struct{}{}
+		}
+		if pause == nil && err == nil && !t.settled() {
+			pause = time.After(stagePause)
+		}
+	}
+	if err != nil {
+		err = errors.Join(err, t.abandon())
+	} else {
+		err = t.close()
+	}
+	if err != nil {
+		w.fail(t, err)
+	}
+}
+
+func (w *Writer) write(t *trajectory, j job) error {
+	if j.frame {
+		t.frame = w.buffer
+		return t.frames.append()
+	}
+	t.row = j.thermo
+	return t.thermo.append()
+}
+
+func (w *Writer) fail(t *trajectory, cause error) {
+	err := fmt.Errorf("cannot write %s (frames kept: %d): %w", w.path, t.frames.published, cause)
+	w.failure.Store(&err)
+}
