@@ -90,6 +90,9 @@ func atEachSystemCall(t *testing.T, cmd *exec.Cmd, visit func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true}
+	// A slow visit would earn the child a preemption signal, whose handler's
+	// system calls bring more visits, without end.
+	cmd.Env = append(cmd.Env, "GODEBUG=asyncpreemptoff=1")
 	err := cmd.Start()
 	if errors.Is(err, syscall.EPERM) {
 		t.Skip("this system does not allow tracing")
