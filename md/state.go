@@ -1,6 +1,12 @@
 package md
 
-import "github.com/weft-hpc/weft/lattice"
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/weft-hpc/weft/lattice"
+)
 
 // State is a set of atoms in a periodic box. Its per-atom slices are in the
 // order of increasing id.
@@ -13,8 +19,27 @@ type State struct {
 	Image [][3]int32
 	// Velocity may be nil, which means atoms at rest.
 	Velocity [][3]float64
-	// Force is filled by Simulation.Snapshot and ignored by New.
-	Force [][3]float64
 	// Mass is the mass of one atom.
 	Mass float64
 }
+
+func (s *State) check() error {
+	n := len(s.Position)
+	if n == 0 {
+		return errors.New("there are no atoms")
+	}
+	if len(s.ID) != n || s.Velocity != nil && len(s.Velocity) != n {
+		return fmt.Errorf("there are %d positions, %d ids and %d velocities", n, len(s.ID), len(s.Velocity))
+	}
+	if !positive(s.Mass) {
+		return fmt.Errorf("the mass is %g: it must be positive", s.Mass)
+	}
+	for i, v := range s.Velocity {
+		if !finite(v[0] + v[1] + v[2]) {
+			return fmt.Errorf("the velocity of atom %d is %v", s.ID[i], v)
+		}
+	}
+	return nil
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

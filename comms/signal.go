@@ -1,0 +1,54 @@
+package comms
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// patience is how long a waiter polls before it sleeps. Waking a thread takes
+// tens of microseconds, which is as long as a whole step of a small job.
+const patience = 300 * time.Microsecond
+
+// signal counts events for one waiter.
+type signal struct {
+	count  atomic.Uint64
+	asleep atomic.Bool
+	wake   chan struct{}
+	_      [64]byte // keeps neighbours off the cache line that the waiter polls
+}
+
+func newSignal() *signal { return &signal{wake: make(chan struct{}, 1)} }
+
+func (s *signal) raise() {
+	s.count.Add(1)
+	if s.asleep.Load() {
+		select {
+		case s.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// wait returns once the count is no longer seen.
+func (s *signal) wait(seen uint64, poll bool) {
+	if poll && s.poll(seen) {
+		return
+	}
+	s.asleep.Store(true)
+	for s.count.Load() == seen {
+		<-s.wake
+	}
+	s.asleep.Store(false)
+}
+
+func (s *signal) poll(seen uint64) bool {
+	for start := time.Now(); time.Since(start) < patience; runtime.Gosched() {
+		for range 1 << 14 {
+			if s.count.Load() != seen {
+				return true
+			}
+		}
+	}
+	return false
+}

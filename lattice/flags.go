@@ -1,0 +1,92 @@
+package lattice
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"github.com/weft-hpc/weft/simd"
+)
+
+// Flags is what the command line says about the machine.
+type Flags struct {
+	Options
+	// ShowLayout is set by --decomposition with no value, which asks the program
+	// to print its layout in full.
+	ShowLayout bool
+}
+
+// FlagGroup is the key of the annotation that names a flag's group in help texts.
+const FlagGroup = "group"
+
+// noValue is what pflag passes for --decomposition alone.
+const noValue = "show"
+
+var extents = regexp.MustCompile(`^[0-9]+([xX.][0-9]+)*$`)
+
+// ParseExtents reads positive counts such as "20x20x40" or "2.2.1".
+func ParseExtents(text string) ([]int, error) {
+	if !extents.MatchString(text) {
+		return nil, errors.New("write whole numbers, as in 2x2x1")
+	}
+	var list []int
+	for _, word := range regexp.MustCompile(`[xX.]`).Split(text, -1) {
+		n, err := strconv.ParseInt(word, 10, 32)
+		if err != nil || n < 1 {
+			return nil, fmt.Errorf("%s is out of range", word)
+		}
+		list = append(list, int(n))
+	}
+	return list, nil
+}
+
+// ParseFlags adds --simd, --threads, --decomposition and --mpi to a program's
+// own flags, and parses its arguments.
+func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
+	var f Flags
+	set.Func("simd", "instruction `set`: auto, avx512, avx2, sse, neon or go (default auto)", func(name string) (err error) {
+		if f.Target, err = simd.ParseTarget(name); err == nil {
+			_, err = f.Target.Resolve()
+		}
+		return err
+	})
+	set.Func("threads", "`N` worker threads (default: all cores)", func(text string) (err error) {
+		if f.Threads, err = strconv.Atoi(text); err != nil || f.Threads < 1 || f.Threads > MaxRanks {
+			return fmt.Errorf("give a whole number from 1 to %d", MaxRanks)
+		}
+		return nil
+	})
+	ranks := func(text string) (err error) {
+		switch text {
+		case noValue:
+			f.ShowLayout = true
+		case "auto":
+			f.Decomposition = nil
+		default:
+			f.Decomposition, err = ParseExtents(text)
+		}
+		return err
+	}
+	set.Func("decomposition", "`ranks` in each direction, as 2x2x1, or auto; with no value, print the layout", ranks)
+	set.Lookup("decomposition").NoOptDefVal = noValue
+	set.Func("mpi", "Grid's name for the `ranks` in each direction, as 2.2.1", ranks)
+	for _, name := range []string{"simd", "threads", "decomposition", "mpi"} {
+		set.Lookup(name).Annotations = map[string][]string{FlagGroup: {"Machine"}}
+	}
+
+	// pflag gives an optional value only after "=".
+	var joined []string
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--decomposition" && i+1 < len(args) && (args[i+1] == "auto" || extents.MatchString(args[i+1])) {
+			i++
+			arg += "=" + args[i]
+		}
+		joined = append(joined, arg)
+	}
+	err := set.Parse(joined)
+	return f, err
+}

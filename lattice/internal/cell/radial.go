@@ -1,0 +1,51 @@
+package cell
+
+import (
+	"slices"
+
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// radial is a function of a pair's distance, in the form that is cheapest to
+// compute from the distance squared.
+type radial struct {
+	// formula is in r, or in ratio = (cutoff/r)² and its root.
+	formula     expr.Expr
+	r           *expr.Symbol
+	ratio, root *expr.Symbol
+	// vanishes says that the formula is zero where ratio is.
+	vanishes bool
+}
+
+// newRadial rewrites a sum of inverse powers of r in Horner's form, which takes
+// one division and, if all powers are even, no square root. Measuring r by the
+// cutoff keeps float32 in range whatever the units.
+func newRadial(f expr.Expr, r *expr.Symbol, cutoff expr.Expr) radial {
+	form := radial{formula: f, r: r, ratio: expr.NewSymbol("ratio", expr.Real), root: expr.NewSymbol("root", expr.Real)}
+	terms, ok := expr.Laurent(f, r)
+	if !ok || terms[len(terms)-1].Power > 0 {
+		return form
+	}
+	power := func(n int) expr.Expr { return expr.Mul(expr.Pow(form.ratio, n/2), expr.Pow(form.root, n%2)) }
+	sum, pending := expr.Const(0), 0
+	for _, term := range terms {
+		sum = expr.Add(expr.Mul(term.Coefficient, expr.Pow(cutoff, term.Power)), expr.Mul(sum, power(term.Power-pending)))
+		pending = term.Power
+	}
+	form.formula, form.vanishes = expr.Mul(sum, power(-pending)), pending < 0
+	return form
+}
+
+// lower returns the function where inside holds, and zero elsewhere.
+func (f *radial) lower(l *expr.Lowerer, r2, cutoff2 simd.Vec, inside simd.Mask) simd.Vec {
+	value := l.Lower(f.formula, func(s *expr.Symbol, _ int) simd.Vec {
+		// Distant pairs get harmless values, since denormal numbers are slow.
+		ratio := inside.Keep(cutoff2.Div(r2))
+		return []simd.Vec{r2.Min(cutoff2).Sqrt(), ratio, ratio.Sqrt()}[slices.Index([]*expr.Symbol{f.r, f.ratio, f.root}, s)]
+	})[0]
+	if f.vanishes {
+		return value
+	}
+	return inside.Keep(value)
+}

@@ -1,0 +1,93 @@
+package cell
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/weft-hpc/weft/asm"
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// Settings describes a pair stencil.
+type Settings struct {
+	Potential expr.Expr
+	Distance  *expr.Symbol
+	// Cutoff is where the potential ends. The list reaches Skin further.
+	Cutoff, Skin float64
+	// MaxMove is the longest move that a particle may make at once.
+	MaxMove float64
+	// Type is the precision of the pair terms.
+	Type simd.Type
+}
+
+// Stencil is a compiled pair stencil, which all ranks share.
+type Stencil struct {
+	Settings
+	tile
+	// radius is that of the list, and reach that of the search by cells. Each
+	// has a margin for rounding.
+	radius, reach float64
+	steps         [][3]int
+
+	track, pack, unpack, search, fold *asm.Kernel
+	// force and arguments are without and with energy and virial.
+	force     [2]*asm.Kernel
+	arguments [2]*expr.Arguments
+}
+
+// singleSpan is the widest domain, in cutoffs, in which float32 coordinates
+// still resolve a few millionths of the cutoff.
+const singleSpan = 256
+
+// Stencil compiles a pair stencil. It takes float64 in place of float32 where
+// the domains are too wide for that.
+func (k *Kernels) Stencil(l *Layout, settings Settings) (*Stencil, error) {
+	var span, extent float64
+	d := l.Domain(0)
+	for axis := range 3 {
+		span, extent = max(span, d.edge(axis)), max(extent, math.Abs(l.Lo[axis]), math.Abs(l.Hi[axis]))
+	}
+	if span > singleSpan*settings.Cutoff {
+		settings.Type = simd.F64
+	}
+	st := &Stencil{Settings: settings, tile: newTile(k.Target, settings.Type), radius: settings.Cutoff + settings.Skin}
+	if st.t == simd.F32 {
+		st.radius += 0x1p-20 * (span + st.radius)
+	}
+	st.radius += 0x1p-48 * (extent + st.radius)
+	st.reach = st.radius + 0x1p-20*(d.edge(2)+st.radius)
+	var ok bool
+	if st.steps, ok = halfShell(l, st.reach); !ok {
+		return nil, fmt.Errorf("the cutoff %g reaches over %d periodic images or ranks: use a larger box, a shorter cutoff or fewer ranks", st.Cutoff, MaxImages)
+	}
+
+	suffix := map[simd.Type]string{simd.F32: "32", simd.F64: "64"}[st.t]
+	st.track = k.compile("track"+suffix, st.tile.track)
+	st.pack = k.compile("haloPack"+suffix, st.tile.pack)
+	st.unpack = k.compile("haloUnpack"+suffix, st.tile.unpack)
+	st.search = k.compile("search"+suffix, st.tile.search)
+	st.fold = k.compile("fold"+suffix, st.tile.fold)
+	r, cutoff := st.Distance, expr.NewParam(st.Cutoff)
+	push := newRadial(expr.Neg(expr.Div(expr.Derivative(st.Potential, r), r)), r, cutoff)
+	potential := newRadial(st.Potential, r, cutoff)
+	for i, name := range []string{"pairForce", "pairEnergy"} {
+		f := forceKernel{tile: st.tile, cutoff2: expr.Mul(cutoff, cutoff), push: &push}
+		if i == 1 {
+			f.potential = &potential
+		}
+		st.force[i] = k.compile(name+suffix, f.write)
+		st.arguments[i] = f.lowerer.Arguments
+	}
+	return st, nil
+}
+
+// Floats returns the arguments of [Pair.Apply].
+func (st *Stencil) Floats(measure bool) []float64 { return st.arguments[index(measure)].Floats() }
+
+func index(measure bool) int {
+	if measure {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,69 @@
+package lattice
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// MaxRanks bounds the ranks and the threads of one process.
+const MaxRanks = 4096
+
+// Options says how to use the machine. The zero value takes all of it.
+type Options struct {
+	// Target is the instruction set; by default the best one.
+	Target simd.Target
+	// Threads is how many ranks may run at once; by default as many as the
+	// process has cores.
+	Threads int
+	// Decomposition is the ranks in each direction. By default there is one for
+	// each thread, in the grid of least surface, and fewer if the job is small.
+	Decomposition comms.Cartesian
+	// Emulate runs Target's kernels on the pure-Go executor. That is slow, works
+	// on any processor, and checks every memory access.
+	Emulate bool
+}
+
+// resolve fills in the defaults for a volume with the given edges, whose work
+// is worth no more than so many ranks.
+func (o Options) resolve(edges []float64, worth int) (Options, error) {
+	var err error
+	if !o.Emulate || o.Target == simd.Auto {
+		if o.Target, err = o.Target.Resolve(); err != nil {
+			return o, err
+		}
+	}
+	if o.Threads < 0 || o.Threads > MaxRanks {
+		return o, fmt.Errorf("%d threads: give from 1 to %d", o.Threads, MaxRanks)
+	}
+	if o.Threads == 0 {
+		o.Threads = runtime.GOMAXPROCS(0)
+	}
+	if o.Decomposition == nil {
+		o.Decomposition = comms.LeastSurface(max(1, min(o.Threads, worth)), edges)
+	}
+	if len(o.Decomposition) != len(edges) {
+		return o, fmt.Errorf("the decomposition %v has %d directions and the job has %d", o.Decomposition, len(o.Decomposition), len(edges))
+	}
+	ranks := 1
+	for _, n := range o.Decomposition {
+		if n < 1 || n > MaxRanks/ranks {
+			return o, fmt.Errorf("the decomposition %v must have from 1 to %d ranks", o.Decomposition, MaxRanks)
+		}
+		ranks *= n
+	}
+	o.Threads = min(o.Threads, ranks)
+	return o, nil
+}
+
+// Check returns what is wrong with the options for a job in so many dimensions.
+func (o Options) Check(dimensions int) error {
+	edges := make([]float64, dimensions)
+	for i := range edges {
+		edges[i] = 1
+	}
+	_, err := o.resolve(edges, 1)
+	return err
+}

@@ -1,0 +1,139 @@
+package lattice
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice/internal/cell"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// Precision is that in which a stencil computes.
+type Precision uint8
+
+// The precisions.
+const (
+	// Double is float64 throughout.
+	Double Precision = iota
+	// Mixed has pair terms in float32, and fields and energy sums in float64.
+	Mixed
+)
+
+func (p Precision) String() string { return [...]string{"double", "mixed"}[p] }
+
+// PairOptions describes a pair stencil.
+type PairOptions struct {
+	// Cutoff is the distance from which on the potential is zero.
+	Cutoff float64
+	// Skin is how much further the neighbour list reaches; by default 12% of the
+	// cutoff. It changes the speed only: the list is rebuilt whenever it could
+	// miss a pair.
+	Skin float64
+	// MaxMove, if not zero, makes it an error for a particle to move further than
+	// this, plus the skin, from where the list found it.
+	MaxMove float64
+	// Precision is a wish. Where a rank's domain is over 256 cutoffs wide, float32
+	// cannot resolve positions well enough, and the stencil takes Double.
+	Precision Precision
+}
+
+// PairSums is sums over all pairs within the cutoff.
+type PairSums struct {
+	// Energy is the sum of U(r).
+	Energy float64
+	// Virial is the sum of -r U'(r).
+	Virial float64
+}
+
+// PairStencil computes the forces of a potential between all pairs of particles
+// and periodic images within a cutoff.
+type PairStencil struct {
+	particles *Particles
+	compiled  *cell.Stencil
+	pairs     []*cell.Pair // by rank
+
+	// The arguments of task.
+	field   int
+	measure bool
+	floats  []float64
+	task    func(*comms.Comm) error
+}
+
+// NewPairStencil compiles a potential, which is a real expression in the
+// distance r and in [expr.Param]s. It finds the force by differentiation.
+func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOptions) (*PairStencil, error) {
+	if shape := potential.Tensor().Shape(); shape != expr.Real {
+		return nil, fmt.Errorf("the potential is a %v, not a real", shape)
+	}
+	for _, s := range expr.Symbols(potential) {
+		if s != r {
+			return nil, fmt.Errorf("the potential depends on %v, but may depend only on %v", s, r)
+		}
+	}
+	if !(o.Cutoff > 1/cell.Limit && o.Skin >= 0 && o.Cutoff+o.Skin < cell.Limit && o.MaxMove >= 0) {
+		return nil, fmt.Errorf("cutoff %g, skin %g and longest move %g: the first must lie between %g and %g, and none may be negative",
+			o.Cutoff, o.Skin, o.MaxMove, 1/cell.Limit, cell.Limit)
+	}
+	settings := cell.Settings{Potential: potential, Distance: r, Cutoff: o.Cutoff, Skin: o.Skin, MaxMove: math.Min(o.MaxMove, cell.Limit), Type: simd.F64}
+	if o.Skin == 0 {
+		settings.Skin = 0.12 * o.Cutoff
+	}
+	if o.MaxMove == 0 {
+		settings.MaxMove = cell.Limit
+	}
+	if o.Precision == Mixed {
+		settings.Type = simd.F32
+	}
+	compiled, err := p.kernels.Stencil(&p.layout, settings)
+	if err != nil {
+		return nil, err
+	}
+	s := &PairStencil{particles: p, compiled: compiled}
+	for _, store := range p.stores {
+		s.pairs = append(s.pairs, compiled.On(store))
+	}
+	s.task = func(c *comms.Comm) error {
+		return s.pairs[c.Rank()].Apply(p.stores[c.Rank()].Fields[s.field], s.measure, s.floats)
+	}
+	p.stencils = append(p.stencils, s)
+	return s, nil
+}
+
+// Forces sets a field of 3-vectors to the force on each particle. The error is
+// a [*LostError] or a lack of memory; after one, the particles are only fit to
+// be read and closed.
+func (s *PairStencil) Forces(force *ParticleField) error { return s.apply(force, false) }
+
+// Measure is Forces, and also returns the energy and the virial.
+func (s *PairStencil) Measure(force *ParticleField) (PairSums, error) {
+	err := s.apply(force, true)
+	return PairSums{s.pairs[0].Totals[0], s.pairs[0].Totals[1]}, err
+}
+
+func (s *PairStencil) apply(force *ParticleField, measure bool) error {
+	p := s.particles
+	if force.Shape() != expr.Vector(3) || force == p.position {
+		panic(UsageError(fmt.Sprintf("forces need a field of vector(3) other than the position, not %v of %v", force.symbol, force.Shape())))
+	}
+	s.field, s.measure, s.floats = p.fieldOf(force.symbol), measure, s.compiled.Floats(measure)
+	return p.world.Run(s.task)
+}
+
+// Precision returns the precision that the stencil computes in.
+func (s *PairStencil) Precision() Precision {
+	if s.compiled.Type == simd.F32 {
+		return Mixed
+	}
+	return Double
+}
+
+// Builds returns how many neighbour lists the stencil has built.
+func (s *PairStencil) Builds() int { return s.pairs[0].Builds }
+
+func (s *PairStencil) free() {
+	for _, p := range s.pairs {
+		p.Free()
+	}
+}

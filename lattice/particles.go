@@ -1,0 +1,166 @@
+package lattice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/weft-hpc/weft/asm"
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice/internal/cell"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// MaxParticles bounds the size of a set.
+const MaxParticles = math.MaxInt32
+
+// particlesPerRank is the fewest particles that repay a rank's messages.
+const particlesPerRank = 400
+
+// Particles is a set of points in a periodic box, dealt to ranks by position.
+// The particles keep the numbers 0 to Len()-1, however they are moved and
+// sorted in memory.
+type Particles struct {
+	box     Box
+	count   int
+	options Options
+	layout  cell.Layout
+	world   *comms.World
+	kernels *cell.Kernels
+
+	stores   []*cell.Store // by rank
+	fields   map[*expr.Symbol]*ParticleField
+	position *ParticleField
+	stencils []*PairStencil
+}
+
+// NewParticles returns particles at the given positions, which may lie outside
+// the box. image, which may be nil, gives the box lengths that each has already
+// travelled. Call Close when done.
+func NewParticles(box Box, position [][3]float64, image [][3]int32, options Options) (*Particles, error) {
+	for axis, lo := range box.Lo {
+		if hi := box.Hi[axis]; !(-cell.Limit < lo && lo < hi && hi < cell.Limit) {
+			return nil, fmt.Errorf("the box runs from %g to %g in %c: it must have a positive length and lie within ±%g", lo, hi, "xyz"[axis], cell.Limit)
+		}
+	}
+	if len(position) > MaxParticles || image != nil && len(image) != len(position) {
+		return nil, fmt.Errorf("%d positions and %d images: give equally many, up to %d", len(position), len(image), MaxParticles)
+	}
+	edges := box.Edges()
+	options, err := options.resolve(edges[:], len(position)/particlesPerRank)
+	if err != nil {
+		return nil, err
+	}
+	p := &Particles{
+		box: box, count: len(position), options: options,
+		layout:  cell.Layout{Lo: box.Lo, Hi: box.Hi, Grid: slices.Clone(options.Decomposition)},
+		world:   comms.NewWorld(options.Decomposition.Size(), options.Threads),
+		kernels: cell.NewKernels(options.Target, options.Emulate),
+		stores:  make([]*cell.Store, options.Decomposition.Size()),
+		fields:  map[*expr.Symbol]*ParticleField{},
+	}
+	p.position = p.register("position", expr.Vector(3), cell.Position)
+	if err := p.deal(position, image); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// deal gives each particle to its owner.
+func (p *Particles) deal(position [][3]float64, image [][3]int32) error {
+	each := func(visit func(rank int, record []float64)) error {
+		record := make([]float64, 7)
+		for i, x := range position {
+			copy(record, x[:])
+			clear(record[3:])
+			if record[6] = float64(i); image != nil {
+				record[3], record[4], record[5] = float64(image[i][0]), float64(image[i][1]), float64(image[i][2])
+			}
+			if !p.layout.Wrap(record[:3], record[3:6]) {
+				return &LostError{Particle: i, Distance: math.Hypot(math.Hypot(x[0], x[1]), x[2])}
+			}
+			visit(p.layout.Owner(record), record)
+		}
+		return nil
+	}
+	counts := make([]int, len(p.stores))
+	if err := each(func(rank int, _ []float64) { counts[rank]++ }); err != nil {
+		return err
+	}
+	if err := p.world.Run(func(c *comms.Comm) (err error) {
+		p.stores[c.Rank()], err = cell.NewStore(c, &p.layout, p.kernels, counts[c.Rank()])
+		return err
+	}); err != nil {
+		return err
+	}
+	return each(func(rank int, record []float64) { p.stores[rank].Add(record) })
+}
+
+// LostError reports a particle whose position is not finite, or that has moved
+// further than allowed.
+type LostError = cell.LostError
+
+// Close gives back the memory and the goroutines of the particles, their fields
+// and their stencils, none of which may be used again.
+func (p *Particles) Close() {
+	p.world.Close()
+	for _, s := range p.stores {
+		if s != nil {
+			s.Free()
+		}
+	}
+	for _, s := range p.stencils {
+		s.free()
+	}
+}
+
+// Len returns the number of particles.
+func (p *Particles) Len() int { return p.count }
+
+// Box returns the box.
+func (p *Particles) Box() Box { return p.box }
+
+// Options returns the options in force, with the defaults filled in.
+func (p *Particles) Options() Options { return p.options }
+
+// Kernels returns the kernels compiled for these particles so far.
+func (p *Particles) Kernels() []*asm.Kernel { return slices.Clone(p.kernels.All) }
+
+// Position returns the field of positions. A particle may stray a little out of
+// the box before a stencil wraps it; [Particles.Locate] gives exact places.
+func (p *Particles) Position() *ParticleField { return p.position }
+
+// Locate calls visit for each particle with its position in the box and the box
+// lengths that it has travelled. Ranks call it concurrently.
+func (p *Particles) Locate(visit func(particle int, x [3]float64, image [3]int32)) {
+	p.visit(3, func(s *cell.Store, slot, particle int, x []float64) {
+		var image [3]float64
+		s.Fields[cell.Position].Get(slot, x)
+		s.Fields[cell.Image].Get(slot, image[:])
+		p.layout.Wrap(x, image[:])
+		visit(particle, [3]float64(x), [3]int32{int32(image[0]), int32(image[1]), int32(image[2])})
+	})
+}
+
+// visit calls f for each particle, with room for so many components.
+func (p *Particles) visit(components int, f func(s *cell.Store, slot, particle int, value []float64)) {
+	p.must(func(c *comms.Comm) error {
+		// The spare capacity keeps two ranks' values off one cache line.
+		s, value := p.stores[c.Rank()], make([]float64, components, components+simd.MaxBytes/8)
+		for slot := range s.Slots {
+			if particle, ok := s.Particle(slot); ok {
+				f(s, slot, particle, value)
+			}
+		}
+		return nil
+	})
+}
+
+// must runs a task that returns no error.
+func (p *Particles) must(task func(*comms.Comm) error) {
+	if err := p.world.Run(task); err != nil {
+		panic(err)
+	}
+}
