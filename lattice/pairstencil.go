@@ -137,3 +137,6 @@ func (s *PairStencil) free() {
 		p.Free()
 	}
 }
+
+// Lanes returns how many pairs one vector holds.
+func (s *PairStencil) Lanes() int { return s.particles.options.Target.Lanes(s.compiled.Type) }

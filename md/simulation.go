@@ -1,6 +1,7 @@
 package md
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,7 +115,7 @@ func (s *Simulation) Run(ctx context.Context, steps int64) error {
 			return s.conclude(s.finish)
 		}
 		if ctx.Err() != nil {
-			return errors.Join(s.conclude(s.finish), ctx.Err())
+			return cmp.Or(s.conclude(s.finish), ctx.Err())
 		}
 		if err := s.pairs.Forces(s.force); err != nil {
 			return s.fail(err)

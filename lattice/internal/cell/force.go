@@ -16,10 +16,10 @@ type forceKernel struct {
 	// push is -U'(r)/r. potential is U(r), or nil to leave out energy and virial.
 	push, potential *radial
 
-	b                    *simd.Builder
-	lowerer              *expr.Lowerer
+	b                     *simd.Builder
+	lowerer               *expr.Lowerer
 	coords, forces, ranks simd.Buffer
-	energy, virial       simd.Var[simd.Vec]
+	energy, virial        simd.Var[simd.Vec]
 }
 
 func (k *forceKernel) write(b *simd.Builder) {

@@ -1,0 +1,8 @@
+// Package bench measures what a machine delivers, and races Weft against other
+// programs.
+//
+//	suite, err := bench.NewSuite(lattice.Options{Threads: 1})
+//	result, err := suite.Run(ctx, bench.LJ, bench.Single, []int{20, 20, 20})
+//
+// Each case checks its result before it is timed.
+package bench

@@ -1,0 +1,121 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/weft-hpc/weft/lattice"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// Case is a benchmark.
+type Case uint8
+
+// The cases.
+const (
+	FMA Case = iota
+	Bandwidth
+	LJ
+)
+
+var cases = [...]struct {
+	name string
+	grid []int // the default; nil if the case has none
+	run  func(*Suite, context.Context, *Result) error
+}{
+	FMA:       {"fma", nil, (*Suite).fma},
+	Bandwidth: {"bandwidth", []int{1 << 25}, (*Suite).bandwidth},
+	LJ:        {"lj", []int{20, 20, 20}, (*Suite).lj},
+}
+
+// Cases returns every case.
+func Cases() []Case {
+	list := make([]Case, len(cases))
+	for i := range list {
+		list[i] = Case(i)
+	}
+	return list
+}
+
+func (c Case) String() string { return cases[c].name }
+
+// MarshalText returns the name.
+func (c Case) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// Precision is that of a case. For molecular dynamics, Single means mixed.
+type Precision uint8
+
+// The precisions.
+const (
+	Single Precision = iota
+	Double
+)
+
+func (p Precision) String() string { return [...]string{"single", "double"}[p] }
+
+// MarshalText returns the name.
+func (p Precision) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+func (p Precision) lane() simd.Type { return [...]simd.Type{simd.F32, simd.F64}[p] }
+
+// Result is one measurement.
+type Result struct {
+	Case      Case      `json:"case"`
+	Grid      []int     `json:"grid"`
+	Precision Precision `json:"precision"`
+	SIMD      string    `json:"simd"`
+	Threads   int       `json:"threads"`
+	// Seconds is the median time of one application.
+	Seconds float64 `json:"seconds"`
+	Rate    float64 `json:"rate"`
+	Unit    string  `json:"unit"`
+	// Ceiling is the roofline limit, in the same unit.
+	Ceiling float64 `json:"ceiling"`
+}
+
+// Suite runs cases on one machine setting, and remembers the ceilings.
+type Suite struct {
+	// Duration is about how long each case is timed.
+	Duration time.Duration
+
+	options lattice.Options
+	flops   map[Precision]float64 // of one thread
+}
+
+// NewSuite returns a suite that uses the machine as the options say.
+func NewSuite(options lattice.Options) (*Suite, error) {
+	var err error
+	options.Target, err = options.Target.Resolve()
+	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+	return &Suite{Duration: time.Second, options: options, flops: map[Precision]float64{}}, err
+}
+
+// Run measures a case. A nil grid stands for the case's usual size.
+func (s *Suite) Run(ctx context.Context, c Case, precision Precision, grid []int) (Result, error) {
+	if grid == nil || cases[c].grid == nil {
+		grid = append([]int{}, cases[c].grid...)
+	}
+	r := Result{Case: c, Grid: grid, Precision: precision, SIMD: s.options.Target.String(), Threads: s.options.Threads}
+	if err := cases[c].run(s, ctx, &r); err != nil {
+		return r, fmt.Errorf("%v: %w", c, err)
+	}
+	return r, nil
+}
+
+// median times f at least three times, and for the suite's duration.
+func (s *Suite) median(ctx context.Context, f func() error) (seconds float64, err error) {
+	var times []float64
+	for begin := time.Now(); len(times) < 3 || time.Since(begin) < s.Duration; {
+		start := time.Now()
+		if err := cmp.Or(f(), ctx.Err()); err != nil {
+			return 0, err
+		}
+		times = append(times, time.Since(start).Seconds())
+	}
+	slices.Sort(times)
+	return times[len(times)/2], nil
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/weft-hpc/weft/md"
+)
+
+func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
+	if err := checkOutput(f); err != nil {
+		return err
+	}
+	s, err := newSetup(f)
+	if err != nil {
+		return err
+	}
+	bar := newProgress(stderr, f.steps)
+	defer bar.clear()
+	s.config.Progress = bar.show
+	sim, err := md.New(s.state, s.config)
+	if err != nil {
+		return err
+	}
+	defer sim.Close()
+	out, err := createTrajectory(f, s, sim)
+	if err != nil {
+		return err
+	}
+	r := &report{w: stdout, json: f.json, sim: sim, first: sim.Thermo(), out: out}
+	r.header(f, s)
+
+	start := time.Now()
+	err = loop(ctx, f, sim, out, func(row md.Thermo) error {
+		bar.clear()
+		return r.row(row)
+	})
+	if err := out.close(err); err != nil {
+		return err
+	}
+	bar.clear()
+	return r.summary(time.Since(start))
+}
+
+// loop runs from one row or frame to the next.
+func loop(ctx context.Context, f *flags, sim *md.Simulation, out *trajectory, show func(md.Thermo) error) error {
+	thermo := f.thermo
+	if thermo == 0 {
+		thermo = max(1, f.steps)
+	}
+	for {
+		row := sim.Thermo()
+		step, stopped := row.Step, ctx.Err() != nil
+		if step%f.every == 0 {
+			if err := out.frame(sim); err != nil {
+				return err
+			}
+		}
+		if step%thermo == 0 || step == f.steps || stopped {
+			if err := errors.Join(out.thermo(row), show(row)); err != nil {
+				return err
+			}
+		}
+		switch {
+		case step == f.steps:
+			return nil
+		case stopped:
+			return fmt.Errorf("interrupted at step %d of %d", step, f.steps)
+		}
+		steps := min(f.steps-step, thermo-step%thermo)
+		if out != nil {
+			steps = min(steps, f.every-step%f.every)
+		}
+		if err := sim.Run(ctx, steps); err != nil && !errors.Is(err, context.Canceled) {
+			return err
+		}
+	}
+}

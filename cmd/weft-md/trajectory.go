@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/weft-hpc/weft/internal/cli"
+	"github.com/weft-hpc/weft/lattice"
+	"github.com/weft-hpc/weft/md"
+	"github.com/weft-hpc/weft/md/h5md"
+)
+
+// none is the value of --out that writes nothing.
+const none = "none"
+
+// trajectory is the output file. A nil one writes nothing.
+type trajectory struct {
+	path   string
+	write  elements
+	writer *h5md.Writer
+	frames int
+}
+
+// checkOutput finds what would stop createTrajectory, before any work is done.
+func checkOutput(f *flags) error {
+	if f.out == none {
+		return nil
+	}
+	if old, err := os.Stat(f.out); err == nil {
+		if input, err := os.Stat(f.input); err == nil && os.SameFile(old, input) {
+			return cli.WrongCall("--out names the input file %s: choose another name", f.input)
+		}
+		if !f.force {
+			return cli.WrongCall("%s exists: give --force to overwrite it, or choose another name", f.out)
+		}
+	}
+	if err := h5md.Available(); err != nil {
+		return fmt.Errorf("%w\nOr run with --out none, which writes no trajectory", err)
+	}
+	return nil
+}
+
+func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, error) {
+	if f.out == none {
+		return nil, nil
+	}
+	lj := s.config.Potential
+	header := h5md.Header{
+		Version:  cli.Version,
+		Units:    map[md.Units]h5md.Units{md.LJ: h5md.Reduced, md.Real: h5md.Real, md.Metal: h5md.Metal}[s.config.Units],
+		ID:       s.state.ID,
+		Mass:     slices.Repeat([]float64{s.state.Mass}, int(s.species)),
+		Single:   sim.Pairs().Precision() == lattice.Mixed,
+		Position: f.write.position, Velocity: f.write.velocity, Force: f.write.force,
+		Parameters: []h5md.Parameter{
+			{Name: "start", Value: s.source},
+			{Name: "seed", Value: fmt.Sprint(f.seed)},
+			{Name: "ensemble", Value: ensemble{}.String()},
+			{Name: "dt", Value: fmt.Sprint(s.config.TimeStep)},
+			{Name: "epsilon", Value: fmt.Sprint(lj.Epsilon)},
+			{Name: "sigma", Value: fmt.Sprint(lj.Sigma)},
+			{Name: "cutoff", Value: fmt.Sprint(lj.Cutoff)},
+			{Name: "shift", Value: lj.Shift.String()},
+			{Name: "tail", Value: fmt.Sprint(lj.Tail)},
+			{Name: "precision", Value: sim.Pairs().Precision().String()},
+		},
+	}
+	if s.species != 1 {
+		header.Species = slices.Repeat([]int32{s.species}, len(s.state.ID))
+	}
+	t := &trajectory{path: f.out, write: f.write}
+	var err error
+	if f.out != "" {
+		t.writer, err = h5md.Create(f.out, header, f.force)
+		return t, err
+	}
+	t.path = "md.h5md"
+	for n := 1; ; n++ {
+		if t.writer, err = h5md.Create(t.path, header, false); !errors.Is(err, fs.ErrExist) {
+			return t, err
+		}
+		t.path = fmt.Sprintf("md.%d.h5md", n)
+	}
+}
+
+func (t *trajectory) frame(sim *md.Simulation) error {
+	if t == nil {
+		return nil
+	}
+	t.frames++
+	return t.writer.WriteFrame(func(frame *h5md.Frame) {
+		now, box := sim.Thermo(), sim.Particles().Box()
+		frame.Step, frame.Time, frame.Lo, frame.Edges = now.Step, now.Time, box.Lo, box.Edges()
+		if t.write.position {
+			sim.Positions(frame.Position, frame.Image)
+		}
+		if t.write.velocity {
+			sim.Velocities(frame.Velocity)
+		}
+		if t.write.force {
+			sim.Forces(frame.Force)
+		}
+	})
+}
+
+func (t *trajectory) thermo(row md.Thermo) error {
+	if t == nil {
+		return nil
+	}
+	return t.writer.WriteThermo(h5md.Thermo(row))
+}
+
+// close finishes the file, and adds to the error of a failed run what is in it.
+func (t *trajectory) close(failure error) error {
+	if t == nil {
+		return failure
+	}
+	if err := t.writer.Close(); err != nil && !errors.Is(failure, err) {
+		return errors.Join(failure, err)
+	} else if err == nil && failure != nil {
+		return fmt.Errorf("%w\n%s keeps the %s so far", failure, t.path, plural(t.frames, "frame"))
+	}
+	return failure
+}
