@@ -718,7 +718,7 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc04005 // ldr q5, [x0,#256]
 	WORD $0x3dc04406 // ldr q6, [x0,#272]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54001aaa // b.ge .+0x354
+	WORD $0x54001a2a // b.ge .+0x344
 	WORD $0x9100046e // add x14, x3, #0x1
 	WORD $0xf9403c0f // ldr x15, [x0,#120]
 	WORD $0x8b0f09b3 // add x19, x13, x15, lsl #2
@@ -813,50 +813,49 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x91008274 // add x20, x19, #0x20
 	WORD $0xaa130275 // orr x21, x19, x19
 	WORD $0xf940140e // ldr x14, [x0,#40]
-	WORD $0xf940480f // ldr x15, [x0,#144]
-	WORD $0xf9405016 // ldr x22, [x0,#160]
-	WORD $0xf9407817 // ldr x23, [x0,#240]
-	WORD $0xf9407c19 // ldr x25, [x0,#248]
+	WORD $0xf940500f // ldr x15, [x0,#160]
+	WORD $0xf9407416 // ldr x22, [x0,#232]
+	WORD $0xf9407c17 // ldr x23, [x0,#248]
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54000d6a // b.ge .+0x1ac
-	WORD $0x8b1500ca // add x10, x6, x21
-	WORD $0x4d40cd47 // ld1r {v7.2d}, [x10]
+	WORD $0x54000d2a // b.ge .+0x1a4
+	WORD $0x8b1500cc // add x12, x6, x21
+	WORD $0x4d40cd87 // ld1r {v7.2d}, [x12]
 	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
-	WORD $0x91010150 // add x16, x10, #0x40
+	WORD $0x91010190 // add x16, x12, #0x40
 	WORD $0x4d40ce08 // ld1r {v8.2d}, [x16]
 	WORD $0x4e030108 // tbl v8.16b, {v8.16b}, v3.16b
-	WORD $0x91020150 // add x16, x10, #0x80
+	WORD $0x91020190 // add x16, x12, #0x80
 	WORD $0x4d40ce09 // ld1r {v9.2d}, [x16]
 	WORD $0x4e030129 // tbl v9.16b, {v9.16b}, v3.16b
 	WORD $0x6ee7e48a // fcmgt v10.2d, v4.2d, v7.2d
 	WORD $0x6e641cea // bsl v10.16b, v7.16b, v4.16b
-	WORD $0x8b0208aa // add x10, x5, x2, lsl #2
-	WORD $0xb9000155 // str w21, [x10]
-	WORD $0xb9000953 // str w19, [x10,#8]
-	WORD $0x91000c4a // add x10, x2, #0x3
-	WORD $0xaa1602cc // orr x12, x22, x22
-	WORD $0xeb18019f // cmp x12, x24
+	WORD $0x8b0208ac // add x12, x5, x2, lsl #2
+	WORD $0xb9000195 // str w21, [x12]
+	WORD $0xb9000993 // str w19, [x12,#8]
+	WORD $0x91000c4c // add x12, x2, #0x3
+	WORD $0xaa0f01ed // orr x13, x15, x15
+	WORD $0xeb1801bf // cmp x13, x24
 	WORD $0x5400048a // b.ge .+0x90
-	WORD $0x8b0c088d // add x13, x4, x12, lsl #2
-	WORD $0xb94001ad // ldr w13, [x13]
-	WORD $0x8b0a08ba // add x26, x5, x10, lsl #2
-	WORD $0xb900034d // str w13, [x26]
-	WORD $0x8b0d00cd // add x13, x6, x13
-	WORD $0x3dc001a7 // ldr q7, [x13]
+	WORD $0x8b0d0899 // add x25, x4, x13, lsl #2
+	WORD $0xb9400339 // ldr w25, [x25]
+	WORD $0x8b0c08ba // add x26, x5, x12, lsl #2
+	WORD $0xb9000359 // str w25, [x26]
+	WORD $0x8b1900d9 // add x25, x6, x25
+	WORD $0x3dc00327 // ldr q7, [x25]
 	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x3dc011ab // ldr q11, [x13,#64]
+	WORD $0x3dc0132b // ldr q11, [x25,#64]
 	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
-	WORD $0x3dc021ac // ldr q12, [x13,#128]
+	WORD $0x3dc0232c // ldr q12, [x25,#128]
 	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x4e6bcd67 // fmla v7.2d, v11.2d, v11.2d
 	WORD $0x4e6ccd87 // fmla v7.2d, v12.2d, v12.2d
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x3dc005ab // ldr q11, [x13,#16]
+	WORD $0x3dc0072b // ldr q11, [x25,#16]
 	WORD $0x4eead56b // fsub v11.2d, v11.2d, v10.2d
-	WORD $0x3dc015ac // ldr q12, [x13,#80]
+	WORD $0x3dc0172c // ldr q12, [x25,#80]
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
-	WORD $0x3dc025ad // ldr q13, [x13,#144]
+	WORD $0x3dc0272d // ldr q13, [x25,#144]
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
 	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
 	WORD $0x4e6ccd8b // fmla v11.2d, v12.2d, v12.2d
@@ -865,44 +864,42 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
 	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
 	WORD $0x4eb1b8e7 // addv s7, v7.4s
-	WORD $0x1e2600ed // fmov w13, s7
-	WORD $0x91000dad // add x13, x13, #0x3
-	WORD $0xd342fdad // lsr x13, x13, #2
-	WORD $0x8b0d014a // add x10, x10, x13
-	WORD $0x9100058c // add x12, x12, #0x1
-	WORD $0xeb18019f // cmp x12, x24
+	WORD $0x1e2600f9 // fmov w25, s7
+	WORD $0x91000f39 // add x25, x25, #0x3
+	WORD $0xd342ff39 // lsr x25, x25, #2
+	WORD $0x8b19018c // add x12, x12, x25
+	WORD $0x910005ad // add x13, x13, #0x1
+	WORD $0xeb1801bf // cmp x13, x24
 	WORD $0x54fffbcb // b.lt .+0xffffffffffffff78
-	WORD $0x8b0a08ac // add x12, x5, x10, lsl #2
-	WORD $0xb900018f // str w15, [x12]
-	WORD $0xcb02014a // sub x10, x10, x2
-	WORD $0xd1000d4a // sub x10, x10, #0x3
-	WORD $0x9100094c // add x12, x10, #0x2
-	WORD $0x8a17018c // and x12, x12, x23
-	WORD $0x9100098c // add x12, x12, #0x2
-	WORD $0x8b0c004d // add x13, x2, x12
+	WORD $0xcb02018c // sub x12, x12, x2
+	WORD $0xd1000d8c // sub x12, x12, #0x3
+	WORD $0x9100058d // add x13, x12, #0x1
+	WORD $0x8a1601ad // and x13, x13, x22
+	WORD $0x910009ad // add x13, x13, #0x2
+	WORD $0x8b0d0059 // add x25, x2, x13
 	WORD $0x8b0208ba // add x26, x5, x2, lsl #2
-	WORD $0xb900074d // str w13, [x26,#4]
-	WORD $0x8b1300cd // add x13, x6, x19
-	WORD $0x3dc001a7 // ldr q7, [x13]
+	WORD $0xb9000759 // str w25, [x26,#4]
+	WORD $0x8b1300d9 // add x25, x6, x19
+	WORD $0x3dc00327 // ldr q7, [x25]
 	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x3dc011ab // ldr q11, [x13,#64]
+	WORD $0x3dc0132b // ldr q11, [x25,#64]
 	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
-	WORD $0x3dc021ac // ldr q12, [x13,#128]
+	WORD $0x3dc0232c // ldr q12, [x25,#128]
 	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x4e6bcd67 // fmla v7.2d, v11.2d, v11.2d
 	WORD $0x4e6ccd87 // fmla v7.2d, v12.2d, v12.2d
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
-	WORD $0x8a1902ba // and x26, x21, x25
+	WORD $0x8a1702ba // and x26, x21, x23
 	WORD $0x8b1a01da // add x26, x14, x26
 	WORD $0x4d40cf4b // ld1r {v11.2d}, [x26]
 	WORD $0x6eebe4ab // fcmgt v11.2d, v5.2d, v11.2d
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
-	WORD $0x3dc005ab // ldr q11, [x13,#16]
+	WORD $0x3dc0072b // ldr q11, [x25,#16]
 	WORD $0x4eead56a // fsub v10.2d, v11.2d, v10.2d
-	WORD $0x3dc015ab // ldr q11, [x13,#80]
+	WORD $0x3dc0172b // ldr q11, [x25,#80]
 	WORD $0x4ee8d568 // fsub v8.2d, v11.2d, v8.2d
-	WORD $0x3dc025ab // ldr q11, [x13,#144]
+	WORD $0x3dc0272b // ldr q11, [x25,#144]
 	WORD $0x4ee9d569 // fsub v9.2d, v11.2d, v9.2d
 	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
 	WORD $0x4e68cd0a // fmla v10.2d, v8.2d, v8.2d
@@ -914,23 +911,22 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
 	WORD $0x4e221ce7 // and v7.16b, v7.16b, v2.16b
 	WORD $0x4eb1b8e7 // addv s7, v7.4s
-	WORD $0x1e2600ed // fmov w13, s7
-	WORD $0x91000dad // add x13, x13, #0x3
-	WORD $0xd342fdad // lsr x13, x13, #2
-	WORD $0x8b0d014a // add x10, x10, x13
-	WORD $0xeb0b015f // cmp x10, x11
-	WORD $0x9a8bb14a // csel x10, x10, x11, lt
-	WORD $0x9b0a7d8a // mul x10, x12, x10
-	WORD $0x8b0a0042 // add x2, x2, x10
+	WORD $0x1e2600f9 // fmov w25, s7
+	WORD $0x91000f39 // add x25, x25, #0x3
+	WORD $0xd342ff39 // lsr x25, x25, #2
+	WORD $0x8b19018c // add x12, x12, x25
+	WORD $0xeb0b019f // cmp x12, x11
+	WORD $0x9a8bb18c // csel x12, x12, x11, lt
+	WORD $0x9b0c7dac // mul x12, x13, x12
+	WORD $0x8b0c0042 // add x2, x2, x12
 	WORD $0x910022b5 // add x21, x21, #0x8
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54fff2eb // b.lt .+0xfffffffffffffe5c
+	WORD $0x54fff32b // b.lt .+0xfffffffffffffe64
 	WORD $0x91000463 // add x3, x3, #0x1
-	WORD $0xf9405c0a // ldr x10, [x0,#184]
 	WORD $0xf940200c // ldr x12, [x0,#64]
 	WORD $0xf940240d // ldr x13, [x0,#72]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54ffe5ab // b.lt .+0xfffffffffffffcb4
+	WORD $0x54ffe62b // b.lt .+0xfffffffffffffcc4
 	WORD $0xf9400c01 // ldr x1, [x0,#24]
 	WORD $0xf9000022 // str x2, [x1]
 	RET
@@ -1000,239 +996,244 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xf9405007 // ldr x7, [x0,#160]
-	WORD $0xf9406808 // ldr x8, [x0,#208]
+	WORD $0xf9406c08 // ldr x8, [x0,#216]
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
-	WORD $0x3dc00802 // ldr q2, [x0,#32]
-	WORD $0x3dc02c03 // ldr q3, [x0,#176]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54001c6a // b.ge .+0x38c
+	WORD $0x54001d4a // b.ge .+0x3a8
 	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
 	WORD $0xb940012a // ldr w10, [x9]
 	WORD $0xb9400529 // ldr w9, [x9,#4]
 	WORD $0x9100082b // add x11, x1, #0x2
 	WORD $0x8b0a006c // add x12, x3, x10
-	WORD $0x4d40cd84 // ld1r {v4.2d}, [x12]
-	WORD $0x3dc03805 // ldr q5, [x0,#224]
-	WORD $0x4e050084 // tbl v4.16b, {v4.16b}, v5.16b
+	WORD $0x4d40cd82 // ld1r {v2.2d}, [x12]
+	WORD $0x3dc03803 // ldr q3, [x0,#224]
+	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
 	WORD $0x91010190 // add x16, x12, #0x40
-	WORD $0x4d40ce06 // ld1r {v6.2d}, [x16]
-	WORD $0x4e0500c6 // tbl v6.16b, {v6.16b}, v5.16b
+	WORD $0x4d40ce04 // ld1r {v4.2d}, [x16]
+	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
 	WORD $0x91020190 // add x16, x12, #0x80
-	WORD $0x4d40ce07 // ld1r {v7.2d}, [x16]
-	WORD $0x4e0500e7 // tbl v7.16b, {v7.16b}, v5.16b
-	WORD $0x3dc02408 // ldr q8, [x0,#144]
-	WORD $0x6ee4e509 // fcmgt v9.2d, v8.2d, v4.2d
-	WORD $0x6e681c89 // bsl v9.16b, v4.16b, v8.16b
+	WORD $0x4d40ce05 // ld1r {v5.2d}, [x16]
+	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
+	WORD $0x3dc02406 // ldr q6, [x0,#144]
+	WORD $0x6ee2e4c7 // fcmgt v7.2d, v6.2d, v2.2d
+	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940018c // ldr w12, [x12]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x8b0c006c // add x12, x3, x12
+	WORD $0x3dc00588 // ldr q8, [x12,#16]
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	WORD $0x3dc011a9 // ldr q9, [x13,#64]
+	WORD $0x3dc0158a // ldr q10, [x12,#80]
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	WORD $0x3dc021ab // ldr q11, [x13,#128]
+	WORD $0x3dc0258c // ldr q12, [x12,#144]
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD $0x4e69cd2d // fmla v13.2d, v9.2d, v9.2d
+	WORD $0x4e6acd4e // fmla v14.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd6d // fmla v13.2d, v11.2d, v11.2d
+	WORD $0x4e6ccd8e // fmla v14.2d, v12.2d, v12.2d
+	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
+	WORD $0x6eeee410 // fcmgt v16.2d, v0.2d, v14.2d
 	WORD $0x8a07014c // and x12, x10, x7
 	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40cda4 // ld1r {v4.2d}, [x13]
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x4d40cdaa // ld1r {v10.2d}, [x13]
-	WORD $0x3dc0300b // ldr q11, [x0,#192]
-	WORD $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
-	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x3dc01c0c // ldr q12, [x0,#112]
-	WORD $0x3dc01c0d // ldr q13, [x0,#112]
-	WORD $0x3dc01c0e // ldr q14, [x0,#112]
+	WORD $0x4d40cdb1 // ld1r {v17.2d}, [x13]
+	WORD $0x4d40cdb2 // ld1r {v18.2d}, [x13]
+	WORD $0x3dc03013 // ldr q19, [x0,#192]
+	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
+	WORD $0x3dc02c14 // ldr q20, [x0,#176]
+	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
+	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
+	WORD $0x4e321def // and v15.16b, v15.16b, v18.16b
+	WORD $0x6e6efc0e // fdiv v14.2d, v0.2d, v14.2d
+	WORD $0x6e6dfc0d // fdiv v13.2d, v0.2d, v13.2d
+	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
+	WORD $0x9100056b // add x11, x11, #0x1
+	WORD $0x3dc01c0f // ldr q15, [x0,#112]
+	WORD $0x3dc01c10 // ldr q16, [x0,#112]
+	WORD $0x3dc01c11 // ldr q17, [x0,#112]
+	WORD $0x3dc00812 // ldr q18, [x0,#32]
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x5400124a // b.ge .+0x248
+	WORD $0x54000a2a // b.ge .+0x144
 	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
 	WORD $0xb940002d // ldr w13, [x1]
-	WORD $0xb9400421 // ldr w1, [x1,#4]
-	WORD $0x8b0d006e // add x14, x3, x13
-	WORD $0x3dc001cb // ldr q11, [x14]
-	WORD $0x3dc005cf // ldr q15, [x14,#16]
-	WORD $0x8b01006f // add x15, x3, x1
-	WORD $0x3dc001f0 // ldr q16, [x15]
-	WORD $0x3dc005f1 // ldr q17, [x15,#16]
-	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
-	WORD $0x4ee9d5ef // fsub v15.2d, v15.2d, v9.2d
-	WORD $0x4ee9d610 // fsub v16.2d, v16.2d, v9.2d
-	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
-	WORD $0x3dc011d2 // ldr q18, [x14,#64]
-	WORD $0x3dc015d3 // ldr q19, [x14,#80]
-	WORD $0x3dc011f4 // ldr q20, [x15,#64]
-	WORD $0x3dc015f5 // ldr q21, [x15,#80]
-	WORD $0x4ee6d652 // fsub v18.2d, v18.2d, v6.2d
-	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
-	WORD $0x4ee6d694 // fsub v20.2d, v20.2d, v6.2d
-	WORD $0x4ee6d6b5 // fsub v21.2d, v21.2d, v6.2d
-	WORD $0x3dc021d6 // ldr q22, [x14,#128]
-	WORD $0x3dc025d7 // ldr q23, [x14,#144]
-	WORD $0x3dc021f8 // ldr q24, [x15,#128]
-	WORD $0x3dc025f9 // ldr q25, [x15,#144]
+	WORD $0xb940002e // ldr w14, [x1]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001b5 // ldr q21, [x13]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0x3dc005d6 // ldr q22, [x14,#16]
+	WORD $0x4ee7d6b5 // fsub v21.2d, v21.2d, v7.2d
 	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
-	WORD $0x4ee7d6f7 // fsub v23.2d, v23.2d, v7.2d
-	WORD $0x4ee7d718 // fsub v24.2d, v24.2d, v7.2d
-	WORD $0x4ee7d739 // fsub v25.2d, v25.2d, v7.2d
-	WORD $0x6e6bdd7a // fmul v26.2d, v11.2d, v11.2d
-	WORD $0x6e6fddfb // fmul v27.2d, v15.2d, v15.2d
-	WORD $0x6e70de1c // fmul v28.2d, v16.2d, v16.2d
-	WORD $0x6e71de3d // fmul v29.2d, v17.2d, v17.2d
-	WORD $0x4e72ce5a // fmla v26.2d, v18.2d, v18.2d
-	WORD $0x4e73ce7b // fmla v27.2d, v19.2d, v19.2d
-	WORD $0x4e74ce9c // fmla v28.2d, v20.2d, v20.2d
-	WORD $0x4e75cebd // fmla v29.2d, v21.2d, v21.2d
-	WORD $0x4e76ceda // fmla v26.2d, v22.2d, v22.2d
+	WORD $0x3dc011b7 // ldr q23, [x13,#64]
+	WORD $0x3dc015d8 // ldr q24, [x14,#80]
+	WORD $0x4ee4d6f7 // fsub v23.2d, v23.2d, v4.2d
+	WORD $0x4ee4d718 // fsub v24.2d, v24.2d, v4.2d
+	WORD $0x3dc021b9 // ldr q25, [x13,#128]
+	WORD $0x3dc025da // ldr q26, [x14,#144]
+	WORD $0x4ee5d739 // fsub v25.2d, v25.2d, v5.2d
+	WORD $0x4ee5d75a // fsub v26.2d, v26.2d, v5.2d
+	WORD $0x6e75debb // fmul v27.2d, v21.2d, v21.2d
+	WORD $0x6e76dedc // fmul v28.2d, v22.2d, v22.2d
 	WORD $0x4e77cefb // fmla v27.2d, v23.2d, v23.2d
 	WORD $0x4e78cf1c // fmla v28.2d, v24.2d, v24.2d
-	WORD $0x4e79cf3d // fmla v29.2d, v25.2d, v25.2d
-	WORD $0x6efae49e // fcmgt v30.2d, v4.2d, v26.2d
-	WORD $0x6efbe55f // fcmgt v31.2d, v10.2d, v27.2d
-	WORD $0x6efce40a // fcmgt v10.2d, v0.2d, v28.2d
-	WORD $0x6efde404 // fcmgt v4.2d, v0.2d, v29.2d
-	WORD $0x6e7afc1a // fdiv v26.2d, v0.2d, v26.2d
+	WORD $0x4e79cf3b // fmla v27.2d, v25.2d, v25.2d
+	WORD $0x4e7acf5c // fmla v28.2d, v26.2d, v26.2d
+	WORD $0x6efbe41d // fcmgt v29.2d, v0.2d, v27.2d
+	WORD $0x6efce41e // fcmgt v30.2d, v0.2d, v28.2d
 	WORD $0x6e7bfc1b // fdiv v27.2d, v0.2d, v27.2d
 	WORD $0x6e7cfc1c // fdiv v28.2d, v0.2d, v28.2d
-	WORD $0x6e7dfc1d // fdiv v29.2d, v0.2d, v29.2d
-	WORD $0x4e3a1fda // and v26.16b, v30.16b, v26.16b
-	WORD $0x4e3b1ffb // and v27.16b, v31.16b, v27.16b
-	WORD $0x4e3c1d5c // and v28.16b, v10.16b, v28.16b
-	WORD $0x4e3d1c9d // and v29.16b, v4.16b, v29.16b
-	WORD $0x6e7adf5e // fmul v30.2d, v26.2d, v26.2d
-	WORD $0x6e7bdf7f // fmul v31.2d, v27.2d, v27.2d
-	WORD $0x6e7cdf8a // fmul v10.2d, v28.2d, v28.2d
-	WORD $0x6e7ddfa4 // fmul v4.2d, v29.2d, v29.2d
-	WORD $0x6e7adfda // fmul v26.2d, v30.2d, v26.2d
-	WORD $0x6e7bdffb // fmul v27.2d, v31.2d, v27.2d
-	WORD $0x6e7cdd5c // fmul v28.2d, v10.2d, v28.2d
-	WORD $0x6e7ddc9d // fmul v29.2d, v4.2d, v29.2d
-	WORD $0x4ea21c45 // mov v5.16b, v2.16b
-	WORD $0x4e7acc25 // fmla v5.2d, v1.2d, v26.2d
-	WORD $0x4ea21c5a // mov v26.16b, v2.16b
-	WORD $0x4e7bcc3a // fmla v26.2d, v1.2d, v27.2d
-	WORD $0x4ea21c5b // mov v27.16b, v2.16b
-	WORD $0x4e7ccc3b // fmla v27.2d, v1.2d, v28.2d
-	WORD $0x4ea21c5c // mov v28.16b, v2.16b
-	WORD $0x4e7dcc3c // fmla v28.2d, v1.2d, v29.2d
-	WORD $0x6e7edfdd // fmul v29.2d, v30.2d, v30.2d
-	WORD $0x6e7fdffe // fmul v30.2d, v31.2d, v31.2d
-	WORD $0x6e6add5f // fmul v31.2d, v10.2d, v10.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	WORD $0x6e7ddcbd // fmul v29.2d, v5.2d, v29.2d
-	WORD $0x6e7edf5a // fmul v26.2d, v26.2d, v30.2d
-	WORD $0x6e7fdf7b // fmul v27.2d, v27.2d, v31.2d
-	WORD $0x6e6adf9c // fmul v28.2d, v28.2d, v10.2d
-	WORD $0x6e6bdfab // fmul v11.2d, v29.2d, v11.2d
-	WORD $0x6e6fdf4f // fmul v15.2d, v26.2d, v15.2d
-	WORD $0x6e70df70 // fmul v16.2d, v27.2d, v16.2d
-	WORD $0x6e71df91 // fmul v17.2d, v28.2d, v17.2d
-	WORD $0x4eebd59e // fsub v30.2d, v12.2d, v11.2d
-	WORD $0x4eefd7de // fsub v30.2d, v30.2d, v15.2d
-	WORD $0x4ef0d7de // fsub v30.2d, v30.2d, v16.2d
-	WORD $0x4ef1d7cc // fsub v12.2d, v30.2d, v17.2d
+	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
+	WORD $0x4e3c1fdc // and v28.16b, v30.16b, v28.16b
+	WORD $0xb85fc02d // ldur w13, [x1,#-4]
+	WORD $0xb85fc021 // ldur w1, [x1,#-4]
+	WORD $0x6e6dddbd // fmul v29.2d, v13.2d, v13.2d
+	WORD $0x6e6eddde // fmul v30.2d, v14.2d, v14.2d
+	WORD $0x6e6ddfbf // fmul v31.2d, v29.2d, v13.2d
+	WORD $0x6e6edfce // fmul v14.2d, v30.2d, v14.2d
+	WORD $0x4eb21e4d // mov v13.16b, v18.16b
+	WORD $0x4e7fcc2d // fmla v13.2d, v1.2d, v31.2d
+	WORD $0x4eb21e5f // mov v31.16b, v18.16b
+	WORD $0x4e6ecc3f // fmla v31.2d, v1.2d, v14.2d
+	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD $0x6e7edfde // fmul v30.2d, v30.2d, v30.2d
+	WORD $0x6e7dddbd // fmul v29.2d, v13.2d, v29.2d
+	WORD $0x6e7edffe // fmul v30.2d, v31.2d, v30.2d
+	WORD $0x4ee2cfaf // fmls v15.2d, v29.2d, v2.2d
+	WORD $0x4ee8cfcf // fmls v15.2d, v30.2d, v8.2d
 	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001be // ldr q30, [x13]
-	WORD $0x3dc005bf // ldr q31, [x13,#16]
+	WORD $0x3dc001bf // ldr q31, [x13]
 	WORD $0x8b010081 // add x1, x4, x1
-	WORD $0x3dc0002a // ldr q10, [x1]
-	WORD $0x3dc00425 // ldr q5, [x1,#16]
-	WORD $0x4e7ed56b // fadd v11.2d, v11.2d, v30.2d
-	WORD $0x4e7fd5ef // fadd v15.2d, v15.2d, v31.2d
-	WORD $0x4e6ad610 // fadd v16.2d, v16.2d, v10.2d
-	WORD $0x4e65d631 // fadd v17.2d, v17.2d, v5.2d
-	WORD $0x3d8001ab // str q11, [x13]
-	WORD $0x3d8005af // str q15, [x13,#16]
-	WORD $0x3d800030 // str q16, [x1]
-	WORD $0x3d800431 // str q17, [x1,#16]
-	WORD $0x6e72dfab // fmul v11.2d, v29.2d, v18.2d
-	WORD $0x6e73df4f // fmul v15.2d, v26.2d, v19.2d
-	WORD $0x6e74df70 // fmul v16.2d, v27.2d, v20.2d
-	WORD $0x6e75df91 // fmul v17.2d, v28.2d, v21.2d
-	WORD $0x4eebd5b2 // fsub v18.2d, v13.2d, v11.2d
-	WORD $0x4eefd652 // fsub v18.2d, v18.2d, v15.2d
-	WORD $0x4ef0d652 // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x4ef1d64d // fsub v13.2d, v18.2d, v17.2d
-	WORD $0x3dc011b2 // ldr q18, [x13,#64]
-	WORD $0x3dc015b3 // ldr q19, [x13,#80]
-	WORD $0x3dc01034 // ldr q20, [x1,#64]
-	WORD $0x3dc01435 // ldr q21, [x1,#80]
-	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
-	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
-	WORD $0x3d8011ab // str q11, [x13,#64]
-	WORD $0x3d8015af // str q15, [x13,#80]
-	WORD $0x3d801030 // str q16, [x1,#64]
-	WORD $0x3d801431 // str q17, [x1,#80]
-	WORD $0x6e76dfab // fmul v11.2d, v29.2d, v22.2d
-	WORD $0x6e77df4f // fmul v15.2d, v26.2d, v23.2d
-	WORD $0x6e78df70 // fmul v16.2d, v27.2d, v24.2d
-	WORD $0x6e79df91 // fmul v17.2d, v28.2d, v25.2d
-	WORD $0x4eebd5d2 // fsub v18.2d, v14.2d, v11.2d
-	WORD $0x4eefd652 // fsub v18.2d, v18.2d, v15.2d
-	WORD $0x4ef0d652 // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x4ef1d64e // fsub v14.2d, v18.2d, v17.2d
-	WORD $0x3dc021b2 // ldr q18, [x13,#128]
-	WORD $0x3dc025b3 // ldr q19, [x13,#144]
-	WORD $0x3dc02034 // ldr q20, [x1,#128]
-	WORD $0x3dc02435 // ldr q21, [x1,#144]
-	WORD $0x4e72d56b // fadd v11.2d, v11.2d, v18.2d
-	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	WORD $0x4e74d610 // fadd v16.2d, v16.2d, v20.2d
-	WORD $0x4e75d631 // fadd v17.2d, v17.2d, v21.2d
-	WORD $0x3d8021ab // str q11, [x13,#128]
-	WORD $0x3d8025af // str q15, [x13,#144]
-	WORD $0x3d802030 // str q16, [x1,#128]
-	WORD $0x3d802431 // str q17, [x1,#144]
-	WORD $0x9100096b // add x11, x11, #0x2
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x4ea01c0a // mov v10.16b, v0.16b
-	WORD $0x3dc03805 // ldr q5, [x0,#224]
+	WORD $0x3dc0042e // ldr q14, [x1,#16]
+	WORD $0x4e62cfbf // fmla v31.2d, v29.2d, v2.2d
+	WORD $0x4e68cfce // fmla v14.2d, v30.2d, v8.2d
+	WORD $0x3d8001bf // str q31, [x13]
+	WORD $0x3d80042e // str q14, [x1,#16]
+	WORD $0x4ee9cfb0 // fmls v16.2d, v29.2d, v9.2d
+	WORD $0x4eeacfd0 // fmls v16.2d, v30.2d, v10.2d
+	WORD $0x3dc011bf // ldr q31, [x13,#64]
+	WORD $0x3dc0142e // ldr q14, [x1,#80]
+	WORD $0x4e69cfbf // fmla v31.2d, v29.2d, v9.2d
+	WORD $0x4e6acfce // fmla v14.2d, v30.2d, v10.2d
+	WORD $0x3d8011bf // str q31, [x13,#64]
+	WORD $0x3d80142e // str q14, [x1,#80]
+	WORD $0x4eebcfb1 // fmls v17.2d, v29.2d, v11.2d
+	WORD $0x4eeccfd1 // fmls v17.2d, v30.2d, v12.2d
+	WORD $0x3dc021bf // ldr q31, [x13,#128]
+	WORD $0x3dc0242e // ldr q14, [x1,#144]
+	WORD $0x4e6bcfbf // fmla v31.2d, v29.2d, v11.2d
+	WORD $0x4e6ccfce // fmla v14.2d, v30.2d, v12.2d
+	WORD $0x3d8021bf // str q31, [x13,#128]
+	WORD $0x3d80242e // str q14, [x1,#144]
+	WORD $0x9100056b // add x11, x11, #0x1
+	WORD $0x4eb51ea2 // mov v2.16b, v21.16b
+	WORD $0x4eb61ec8 // mov v8.16b, v22.16b
+	WORD $0x4eb71ee9 // mov v9.16b, v23.16b
+	WORD $0x4eb81f0a // mov v10.16b, v24.16b
+	WORD $0x4eb91f2b // mov v11.16b, v25.16b
+	WORD $0x4eba1f4c // mov v12.16b, v26.16b
+	WORD $0x4ebb1f6d // mov v13.16b, v27.16b
+	WORD $0x4ebc1f8e // mov v14.16b, v28.16b
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x54ffee0b // b.lt .+0xfffffffffffffdc0
+	WORD $0x54fff62b // b.lt .+0xfffffffffffffec4
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0xb85fc16d // ldur w13, [x11,#-4]
+	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6ddc87 // fmul v7.2d, v4.2d, v13.2d
+	WORD $0x6e6edcad // fmul v13.2d, v5.2d, v14.2d
+	WORD $0x4eb21e4e // mov v14.16b, v18.16b
+	WORD $0x4e67cc2e // fmla v14.2d, v1.2d, v7.2d
+	WORD $0x4eb21e47 // mov v7.16b, v18.16b
+	WORD $0x4e6dcc27 // fmla v7.2d, v1.2d, v13.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x4ee2cc8f // fmls v15.2d, v4.2d, v2.2d
+	WORD $0x4ee8ccaf // fmls v15.2d, v5.2d, v8.2d
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a7 // ldr q7, [x13]
+	WORD $0x8b0b008b // add x11, x4, x11
+	WORD $0x3dc0056d // ldr q13, [x11,#16]
+	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD $0x4e68ccad // fmla v13.2d, v5.2d, v8.2d
+	WORD $0x3d8001a7 // str q7, [x13]
+	WORD $0x3d80056d // str q13, [x11,#16]
+	WORD $0x4ee9cc90 // fmls v16.2d, v4.2d, v9.2d
+	WORD $0x4eeaccb0 // fmls v16.2d, v5.2d, v10.2d
+	WORD $0x3dc011a2 // ldr q2, [x13,#64]
+	WORD $0x3dc01567 // ldr q7, [x11,#80]
+	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
+	WORD $0x4e6acca7 // fmla v7.2d, v5.2d, v10.2d
+	WORD $0x3d8011a2 // str q2, [x13,#64]
+	WORD $0x3d801567 // str q7, [x11,#80]
+	WORD $0x4eebcc91 // fmls v17.2d, v4.2d, v11.2d
+	WORD $0x4eecccb1 // fmls v17.2d, v5.2d, v12.2d
+	WORD $0x3dc021a2 // ldr q2, [x13,#128]
+	WORD $0x3dc02567 // ldr q7, [x11,#144]
+	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
+	WORD $0x4e6ccca7 // fmla v7.2d, v5.2d, v12.2d
+	WORD $0x3d8021a2 // str q2, [x13,#128]
+	WORD $0x3d802567 // str q7, [x11,#144]
 	WORD $0x8a08014a // and x10, x10, x8
-	WORD $0x3dc03c04 // ldr q4, [x0,#240]
-	WORD $0x4e040186 // tbl v6.16b, {v12.16b}, v4.16b
-	WORD $0x4e66d586 // fadd v6.2d, v12.2d, v6.2d
+	WORD $0x3dc03c02 // ldr q2, [x0,#240]
+	WORD $0x4e0201e4 // tbl v4.16b, {v15.16b}, v2.16b
+	WORD $0x4e64d5e4 // fadd v4.2d, v15.2d, v4.2d
 	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40cd67 // ld1r {v7.2d}, [x11]
-	WORD $0x4e63e4e7 // fcmeq v7.2d, v7.2d, v3.2d
-	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e74e4a5 // fcmeq v5.2d, v5.2d, v20.2d
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
 	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00149 // ldr q9, [x10]
-	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD $0x3d800147 // str q7, [x10]
-	WORD $0x4d40cd67 // ld1r {v7.2d}, [x11]
-	WORD $0x3dc03009 // ldr q9, [x0,#192]
-	WORD $0x4e69e4e7 // fcmeq v7.2d, v7.2d, v9.2d
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	WORD $0x3dc00547 // ldr q7, [x10,#16]
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x3d800546 // str q6, [x10,#16]
-	WORD $0x4e0401a6 // tbl v6.16b, {v13.16b}, v4.16b
-	WORD $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
-	WORD $0x4d40cd67 // ld1r {v7.2d}, [x11]
-	WORD $0x4e63e4e7 // fcmeq v7.2d, v7.2d, v3.2d
-	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
-	WORD $0x3dc0114a // ldr q10, [x10,#64]
-	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
-	WORD $0x3d801147 // str q7, [x10,#64]
-	WORD $0x4d40cd67 // ld1r {v7.2d}, [x11]
-	WORD $0x4e69e4e7 // fcmeq v7.2d, v7.2d, v9.2d
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	WORD $0x3dc01547 // ldr q7, [x10,#80]
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x3d801546 // str q6, [x10,#80]
-	WORD $0x4e0401c6 // tbl v6.16b, {v14.16b}, v4.16b
-	WORD $0x4e66d5c6 // fadd v6.2d, v14.2d, v6.2d
-	WORD $0x4d40cd67 // ld1r {v7.2d}, [x11]
-	WORD $0x4e63e4e7 // fcmeq v7.2d, v7.2d, v3.2d
-	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
-	WORD $0x3dc0214a // ldr q10, [x10,#128]
-	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
-	WORD $0x3d802147 // str q7, [x10,#128]
-	WORD $0x4d40cd67 // ld1r {v7.2d}, [x11]
-	WORD $0x4e69e4e7 // fcmeq v7.2d, v7.2d, v9.2d
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	WORD $0x3dc02547 // ldr q7, [x10,#144]
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x3d802546 // str q6, [x10,#144]
+	WORD $0x3dc00147 // ldr q7, [x10]
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x3d800145 // str q5, [x10]
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e73e4a5 // fcmeq v5.2d, v5.2d, v19.2d
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x3dc00545 // ldr q5, [x10,#16]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x3d800544 // str q4, [x10,#16]
+	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
+	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e74e4a5 // fcmeq v5.2d, v5.2d, v20.2d
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x3dc01147 // ldr q7, [x10,#64]
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x3d801145 // str q5, [x10,#64]
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e73e4a5 // fcmeq v5.2d, v5.2d, v19.2d
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x3dc01545 // ldr q5, [x10,#80]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x3d801544 // str q4, [x10,#80]
+	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
+	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e74e4a5 // fcmeq v5.2d, v5.2d, v20.2d
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x3dc02147 // ldr q7, [x10,#128]
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x3d802145 // str q5, [x10,#128]
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e73e4a5 // fcmeq v5.2d, v5.2d, v19.2d
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x3dc02545 // ldr q5, [x10,#144]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x3d802544 // str q4, [x10,#144]
 	WORD $0xaa090121 // orr x1, x9, x9
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffe3eb // b.lt .+0xfffffffffffffc7c
+	WORD $0x54ffe30b // b.lt .+0xfffffffffffffc60
 	RET
 
 // func pairEnergy64_neon(frame *byte)
@@ -1247,9 +1248,9 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xf9403006 // ldr x6, [x0,#96]
 	WORD $0xf9406007 // ldr x7, [x0,#192]
-	WORD $0xf9407808 // ldr x8, [x0,#240]
+	WORD $0xf9407c08 // ldr x8, [x0,#248]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400214a // b.ge .+0x428
+	WORD $0x5400232a // b.ge .+0x464
 	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
 	WORD $0xb940012a // ldr w10, [x9]
 	WORD $0xb9400529 // ldr w9, [x9,#4]
@@ -1267,254 +1268,269 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc02c06 // ldr q6, [x0,#176]
 	WORD $0x6ee2e4c7 // fcmgt v7.2d, v6.2d, v2.2d
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940018c // ldr w12, [x12]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x8b0c006c // add x12, x3, x12
+	WORD $0x3dc00588 // ldr q8, [x12,#16]
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	WORD $0x3dc011a9 // ldr q9, [x13,#64]
+	WORD $0x3dc0158a // ldr q10, [x12,#80]
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
+	WORD $0x3dc021ab // ldr q11, [x13,#128]
+	WORD $0x3dc0258c // ldr q12, [x12,#144]
+	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
+	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
+	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
+	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
+	WORD $0x4e69cd2d // fmla v13.2d, v9.2d, v9.2d
+	WORD $0x4e6acd4e // fmla v14.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd6d // fmla v13.2d, v11.2d, v11.2d
+	WORD $0x4e6ccd8e // fmla v14.2d, v12.2d, v12.2d
+	WORD $0x3dc0000f // ldr q15, [x0]
+	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
+	WORD $0x6eeee5f1 // fcmgt v17.2d, v15.2d, v14.2d
 	WORD $0x8a07014c // and x12, x10, x7
 	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40cda2 // ld1r {v2.2d}, [x13]
-	WORD $0x3dc03408 // ldr q8, [x0,#208]
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x3dc00009 // ldr q9, [x0]
-	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	WORD $0x4d40cdaa // ld1r {v10.2d}, [x13]
-	WORD $0x3dc0380b // ldr q11, [x0,#224]
-	WORD $0x6eeae56a // fcmgt v10.2d, v11.2d, v10.2d
-	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
-	WORD $0x3dc0240c // ldr q12, [x0,#144]
-	WORD $0x3dc0240d // ldr q13, [x0,#144]
-	WORD $0x3dc0240e // ldr q14, [x0,#144]
+	WORD $0x4d40cdb2 // ld1r {v18.2d}, [x13]
+	WORD $0x4d40cdb3 // ld1r {v19.2d}, [x13]
+	WORD $0x3dc03814 // ldr q20, [x0,#224]
+	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
+	WORD $0x3dc03415 // ldr q21, [x0,#208]
+	WORD $0x6ef3e6b3 // fcmgt v19.2d, v21.2d, v19.2d
+	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
+	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
+	WORD $0x4eb11e32 // mov v18.16b, v17.16b
+	WORD $0x6e6f1dd2 // bsl v18.16b, v14.16b, v15.16b
+	WORD $0x4eb01e13 // mov v19.16b, v16.16b
+	WORD $0x6e6f1db3 // bsl v19.16b, v13.16b, v15.16b
+	WORD $0x6e6efdee // fdiv v14.2d, v15.2d, v14.2d
+	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
+	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
+	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
+	WORD $0x9100056b // add x11, x11, #0x1
+	WORD $0x3dc02410 // ldr q16, [x0,#144]
+	WORD $0x3dc02411 // ldr q17, [x0,#144]
+	WORD $0x3dc02416 // ldr q22, [x0,#144]
 	WORD $0x3d804804 // str q4, [x0,#288]
 	WORD $0x3d804c05 // str q5, [x0,#304]
 	WORD $0x3d805007 // str q7, [x0,#320]
+	WORD $0x3dc00403 // ldr q3, [x0,#16]
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x5400166a // b.ge .+0x2cc
+	WORD $0x54000d2a // b.ge .+0x1a4
 	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
 	WORD $0xb940002d // ldr w13, [x1]
-	WORD $0xb9400421 // ldr w1, [x1,#4]
-	WORD $0x8b0d006e // add x14, x3, x13
-	WORD $0x3dc001c3 // ldr q3, [x14]
-	WORD $0x3dc005c4 // ldr q4, [x14,#16]
-	WORD $0x8b01006f // add x15, x3, x1
-	WORD $0x3dc001e5 // ldr q5, [x15]
-	WORD $0x3dc005e6 // ldr q6, [x15,#16]
-	WORD $0x3dc05007 // ldr q7, [x0,#320]
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x3dc011c8 // ldr q8, [x14,#64]
-	WORD $0x3dc015c9 // ldr q9, [x14,#80]
-	WORD $0x3dc011eb // ldr q11, [x15,#64]
-	WORD $0x3dc015ef // ldr q15, [x15,#80]
-	WORD $0x3dc04810 // ldr q16, [x0,#288]
-	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
-	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
-	WORD $0x4ef0d56b // fsub v11.2d, v11.2d, v16.2d
-	WORD $0x4ef0d5ef // fsub v15.2d, v15.2d, v16.2d
-	WORD $0x3dc021d1 // ldr q17, [x14,#128]
-	WORD $0x3dc025d2 // ldr q18, [x14,#144]
-	WORD $0x3dc021f3 // ldr q19, [x15,#128]
-	WORD $0x3dc025f4 // ldr q20, [x15,#144]
-	WORD $0x3dc04c15 // ldr q21, [x0,#304]
-	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
-	WORD $0x4ef5d652 // fsub v18.2d, v18.2d, v21.2d
-	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x6e63dc76 // fmul v22.2d, v3.2d, v3.2d
-	WORD $0x6e64dc97 // fmul v23.2d, v4.2d, v4.2d
-	WORD $0x6e65dcb8 // fmul v24.2d, v5.2d, v5.2d
-	WORD $0x6e66dcd9 // fmul v25.2d, v6.2d, v6.2d
-	WORD $0x4e68cd16 // fmla v22.2d, v8.2d, v8.2d
-	WORD $0x4e69cd37 // fmla v23.2d, v9.2d, v9.2d
-	WORD $0x4e6bcd78 // fmla v24.2d, v11.2d, v11.2d
-	WORD $0x4e6fcdf9 // fmla v25.2d, v15.2d, v15.2d
-	WORD $0x4e71ce36 // fmla v22.2d, v17.2d, v17.2d
-	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
-	WORD $0x4e73ce78 // fmla v24.2d, v19.2d, v19.2d
-	WORD $0x4e74ce99 // fmla v25.2d, v20.2d, v20.2d
-	WORD $0x6ef6e45a // fcmgt v26.2d, v2.2d, v22.2d
-	WORD $0x6ef7e55b // fcmgt v27.2d, v10.2d, v23.2d
-	WORD $0x3dc00002 // ldr q2, [x0]
-	WORD $0x6ef8e45c // fcmgt v28.2d, v2.2d, v24.2d
-	WORD $0x6ef9e45d // fcmgt v29.2d, v2.2d, v25.2d
-	WORD $0x6e76fc5e // fdiv v30.2d, v2.2d, v22.2d
-	WORD $0x6e77fc5f // fdiv v31.2d, v2.2d, v23.2d
-	WORD $0x6e78fc4a // fdiv v10.2d, v2.2d, v24.2d
-	WORD $0x6e79fc47 // fdiv v7.2d, v2.2d, v25.2d
-	WORD $0x4e3e1f5a // and v26.16b, v26.16b, v30.16b
-	WORD $0x4e3f1f7b // and v27.16b, v27.16b, v31.16b
-	WORD $0x4e2a1f9c // and v28.16b, v28.16b, v10.16b
-	WORD $0x4e271fa7 // and v7.16b, v29.16b, v7.16b
-	WORD $0x6e7adf5d // fmul v29.2d, v26.2d, v26.2d
-	WORD $0x6e7bdf7e // fmul v30.2d, v27.2d, v27.2d
-	WORD $0x6e7cdf9f // fmul v31.2d, v28.2d, v28.2d
-	WORD $0x6e67dcea // fmul v10.2d, v7.2d, v7.2d
-	WORD $0x6e7adfba // fmul v26.2d, v29.2d, v26.2d
-	WORD $0x6e7bdfdb // fmul v27.2d, v30.2d, v27.2d
-	WORD $0x6e7cdffc // fmul v28.2d, v31.2d, v28.2d
-	WORD $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
-	WORD $0x3dc00410 // ldr q16, [x0,#16]
-	WORD $0x3dc00815 // ldr q21, [x0,#32]
-	WORD $0x4e7ace15 // fmla v21.2d, v16.2d, v26.2d
-	WORD $0x3dc00802 // ldr q2, [x0,#32]
-	WORD $0x4e7bce02 // fmla v2.2d, v16.2d, v27.2d
-	WORD $0x3d80540e // str q14, [x0,#336]
-	WORD $0x3dc0080e // ldr q14, [x0,#32]
-	WORD $0x4e7cce0e // fmla v14.2d, v16.2d, v28.2d
-	WORD $0x3d805814 // str q20, [x0,#352]
-	WORD $0x3dc00814 // ldr q20, [x0,#32]
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
-	WORD $0x6e7edfde // fmul v30.2d, v30.2d, v30.2d
-	WORD $0x6e7fdfff // fmul v31.2d, v31.2d, v31.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
-	WORD $0x6e7edc5d // fmul v29.2d, v2.2d, v30.2d
-	WORD $0x6e7fddde // fmul v30.2d, v14.2d, v31.2d
-	WORD $0x6e6ade94 // fmul v20.2d, v20.2d, v10.2d
-	WORD $0x3dc00c1f // ldr q31, [x0,#48]
-	WORD $0x3dc0100e // ldr q14, [x0,#64]
-	WORD $0x4e7acfee // fmla v14.2d, v31.2d, v26.2d
-	WORD $0x3dc0100a // ldr q10, [x0,#64]
-	WORD $0x4e7bcfea // fmla v10.2d, v31.2d, v27.2d
-	WORD $0x3dc01002 // ldr q2, [x0,#64]
-	WORD $0x4e7ccfe2 // fmla v2.2d, v31.2d, v28.2d
-	WORD $0x3dc01010 // ldr q16, [x0,#64]
-	WORD $0x4e67cff0 // fmla v16.2d, v31.2d, v7.2d
-	WORD $0x6e7addda // fmul v26.2d, v14.2d, v26.2d
-	WORD $0x6e7bdd5b // fmul v27.2d, v10.2d, v27.2d
-	WORD $0x6e7cdc5c // fmul v28.2d, v2.2d, v28.2d
-	WORD $0x6e67de07 // fmul v7.2d, v16.2d, v7.2d
-	WORD $0x4e7ad410 // fadd v16.2d, v0.2d, v26.2d
-	WORD $0x4e7bd610 // fadd v16.2d, v16.2d, v27.2d
-	WORD $0x4e7cd610 // fadd v16.2d, v16.2d, v28.2d
-	WORD $0x4e67d600 // fadd v0.2d, v16.2d, v7.2d
-	WORD $0x6e76dea7 // fmul v7.2d, v21.2d, v22.2d
-	WORD $0x6e77dfb0 // fmul v16.2d, v29.2d, v23.2d
-	WORD $0x6e78dfd6 // fmul v22.2d, v30.2d, v24.2d
-	WORD $0x6e79de97 // fmul v23.2d, v20.2d, v25.2d
-	WORD $0x4e67d427 // fadd v7.2d, v1.2d, v7.2d
-	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
-	WORD $0x4e76d4e7 // fadd v7.2d, v7.2d, v22.2d
-	WORD $0x4e77d4e1 // fadd v1.2d, v7.2d, v23.2d
-	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
-	WORD $0x6e64dfa4 // fmul v4.2d, v29.2d, v4.2d
-	WORD $0x6e65dfc5 // fmul v5.2d, v30.2d, v5.2d
-	WORD $0x6e66de86 // fmul v6.2d, v20.2d, v6.2d
-	WORD $0x4ee3d587 // fsub v7.2d, v12.2d, v3.2d
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x4ee6d4ec // fsub v12.2d, v7.2d, v6.2d
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a7 // ldr q7, [x13]
-	WORD $0x3dc005b0 // ldr q16, [x13,#16]
-	WORD $0x8b010081 // add x1, x4, x1
-	WORD $0x3dc00036 // ldr q22, [x1]
-	WORD $0x3dc00437 // ldr q23, [x1,#16]
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
-	WORD $0x4e76d4a5 // fadd v5.2d, v5.2d, v22.2d
-	WORD $0x4e77d4c6 // fadd v6.2d, v6.2d, v23.2d
-	WORD $0x3d8001a3 // str q3, [x13]
-	WORD $0x3d8005a4 // str q4, [x13,#16]
-	WORD $0x3d800025 // str q5, [x1]
-	WORD $0x3d800426 // str q6, [x1,#16]
-	WORD $0x6e68dea3 // fmul v3.2d, v21.2d, v8.2d
-	WORD $0x6e69dfa4 // fmul v4.2d, v29.2d, v9.2d
-	WORD $0x6e6bdfc5 // fmul v5.2d, v30.2d, v11.2d
-	WORD $0x6e6fde86 // fmul v6.2d, v20.2d, v15.2d
-	WORD $0x4ee3d5a7 // fsub v7.2d, v13.2d, v3.2d
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x4ee6d4ed // fsub v13.2d, v7.2d, v6.2d
+	WORD $0xb940002e // ldr w14, [x1]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0x3dc005c5 // ldr q5, [x14,#16]
+	WORD $0x3dc05006 // ldr q6, [x0,#320]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x3dc011a7 // ldr q7, [x13,#64]
-	WORD $0x3dc015a8 // ldr q8, [x13,#80]
-	WORD $0x3dc01029 // ldr q9, [x1,#64]
-	WORD $0x3dc0142b // ldr q11, [x1,#80]
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
-	WORD $0x3d8011a3 // str q3, [x13,#64]
-	WORD $0x3d8015a4 // str q4, [x13,#80]
-	WORD $0x3d801025 // str q5, [x1,#64]
-	WORD $0x3d801426 // str q6, [x1,#80]
-	WORD $0x6e71dea3 // fmul v3.2d, v21.2d, v17.2d
-	WORD $0x6e72dfa4 // fmul v4.2d, v29.2d, v18.2d
-	WORD $0x6e73dfc5 // fmul v5.2d, v30.2d, v19.2d
-	WORD $0x3dc05806 // ldr q6, [x0,#352]
-	WORD $0x6e66de86 // fmul v6.2d, v20.2d, v6.2d
-	WORD $0x3dc0540e // ldr q14, [x0,#336]
-	WORD $0x4ee3d5c7 // fsub v7.2d, v14.2d, v3.2d
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x4ee6d4ee // fsub v14.2d, v7.2d, v6.2d
-	WORD $0x3dc021a7 // ldr q7, [x13,#128]
-	WORD $0x3dc025a8 // ldr q8, [x13,#144]
-	WORD $0x3dc02029 // ldr q9, [x1,#128]
-	WORD $0x3dc0242b // ldr q11, [x1,#144]
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
-	WORD $0x3d8021a3 // str q3, [x13,#128]
-	WORD $0x3d8025a4 // str q4, [x13,#144]
-	WORD $0x3d802025 // str q5, [x1,#128]
-	WORD $0x3d802426 // str q6, [x1,#144]
-	WORD $0x9100096b // add x11, x11, #0x2
-	WORD $0x3dc00002 // ldr q2, [x0]
-	WORD $0x3dc0000a // ldr q10, [x0]
+	WORD $0x3dc015d4 // ldr q20, [x14,#80]
+	WORD $0x3dc04815 // ldr q21, [x0,#288]
+	WORD $0x4ef5d4e7 // fsub v7.2d, v7.2d, v21.2d
+	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
+	WORD $0x3dc021b7 // ldr q23, [x13,#128]
+	WORD $0x3dc025d8 // ldr q24, [x14,#144]
+	WORD $0x3dc04c19 // ldr q25, [x0,#304]
+	WORD $0x4ef9d6f7 // fsub v23.2d, v23.2d, v25.2d
+	WORD $0x4ef9d718 // fsub v24.2d, v24.2d, v25.2d
+	WORD $0x6e64dc9a // fmul v26.2d, v4.2d, v4.2d
+	WORD $0x6e65dcbb // fmul v27.2d, v5.2d, v5.2d
+	WORD $0x4e67ccfa // fmla v26.2d, v7.2d, v7.2d
+	WORD $0x4e74ce9b // fmla v27.2d, v20.2d, v20.2d
+	WORD $0x4e77cefa // fmla v26.2d, v23.2d, v23.2d
+	WORD $0x4e78cf1b // fmla v27.2d, v24.2d, v24.2d
+	WORD $0x6efae5fc // fcmgt v28.2d, v15.2d, v26.2d
+	WORD $0x6efbe5fd // fcmgt v29.2d, v15.2d, v27.2d
+	WORD $0x4ebc1f9e // mov v30.16b, v28.16b
+	WORD $0x6e6f1f5e // bsl v30.16b, v26.16b, v15.16b
+	WORD $0x4ebd1fbf // mov v31.16b, v29.16b
+	WORD $0x6e6f1f7f // bsl v31.16b, v27.16b, v15.16b
+	WORD $0x6e7afdfa // fdiv v26.2d, v15.2d, v26.2d
+	WORD $0x6e7bfdfb // fdiv v27.2d, v15.2d, v27.2d
+	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
+	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
+	WORD $0xb85fc02d // ldur w13, [x1,#-4]
+	WORD $0xb85fc021 // ldur w1, [x1,#-4]
+	WORD $0x6e6dddbc // fmul v28.2d, v13.2d, v13.2d
+	WORD $0x6e6edddd // fmul v29.2d, v14.2d, v14.2d
+	WORD $0x6e6ddf8d // fmul v13.2d, v28.2d, v13.2d
+	WORD $0x6e6edfae // fmul v14.2d, v29.2d, v14.2d
+	WORD $0x3dc00806 // ldr q6, [x0,#32]
+	WORD $0x4e6dcc66 // fmla v6.2d, v3.2d, v13.2d
+	WORD $0x3dc0080f // ldr q15, [x0,#32]
+	WORD $0x4e6ecc6f // fmla v15.2d, v3.2d, v14.2d
+	WORD $0x6e7cdf9c // fmul v28.2d, v28.2d, v28.2d
+	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
+	WORD $0x6e7cdcc6 // fmul v6.2d, v6.2d, v28.2d
+	WORD $0x6e7dddfc // fmul v28.2d, v15.2d, v29.2d
+	WORD $0x3dc00c1d // ldr q29, [x0,#48]
+	WORD $0x3dc0100f // ldr q15, [x0,#64]
+	WORD $0x4e6dcfaf // fmla v15.2d, v29.2d, v13.2d
+	WORD $0x3dc01003 // ldr q3, [x0,#64]
+	WORD $0x4e6ecfa3 // fmla v3.2d, v29.2d, v14.2d
+	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
+	WORD $0x6e6edc6e // fmul v14.2d, v3.2d, v14.2d
+	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
+	WORD $0x4e6ed5e0 // fadd v0.2d, v15.2d, v14.2d
+	WORD $0x6e73dcd3 // fmul v19.2d, v6.2d, v19.2d
+	WORD $0x6e72df92 // fmul v18.2d, v28.2d, v18.2d
+	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
+	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
+	WORD $0x4ee2ccd0 // fmls v16.2d, v6.2d, v2.2d
+	WORD $0x4ee8cf90 // fmls v16.2d, v28.2d, v8.2d
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001b3 // ldr q19, [x13]
+	WORD $0x8b010081 // add x1, x4, x1
+	WORD $0x3dc00432 // ldr q18, [x1,#16]
+	WORD $0x4e62ccd3 // fmla v19.2d, v6.2d, v2.2d
+	WORD $0x4e68cf92 // fmla v18.2d, v28.2d, v8.2d
+	WORD $0x3d8001b3 // str q19, [x13]
+	WORD $0x3d800432 // str q18, [x1,#16]
+	WORD $0x4ee9ccd1 // fmls v17.2d, v6.2d, v9.2d
+	WORD $0x4eeacf91 // fmls v17.2d, v28.2d, v10.2d
+	WORD $0x3dc011b3 // ldr q19, [x13,#64]
+	WORD $0x3dc01432 // ldr q18, [x1,#80]
+	WORD $0x4e69ccd3 // fmla v19.2d, v6.2d, v9.2d
+	WORD $0x4e6acf92 // fmla v18.2d, v28.2d, v10.2d
+	WORD $0x3d8011b3 // str q19, [x13,#64]
+	WORD $0x3d801432 // str q18, [x1,#80]
+	WORD $0x4eebccd6 // fmls v22.2d, v6.2d, v11.2d
+	WORD $0x4eeccf96 // fmls v22.2d, v28.2d, v12.2d
+	WORD $0x3dc021b3 // ldr q19, [x13,#128]
+	WORD $0x3dc02432 // ldr q18, [x1,#144]
+	WORD $0x4e6bccd3 // fmla v19.2d, v6.2d, v11.2d
+	WORD $0x4e6ccf92 // fmla v18.2d, v28.2d, v12.2d
+	WORD $0x3d8021b3 // str q19, [x13,#128]
+	WORD $0x3d802432 // str q18, [x1,#144]
+	WORD $0x9100056b // add x11, x11, #0x1
+	WORD $0x4ea41c82 // mov v2.16b, v4.16b
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
+	WORD $0x4eb41e8a // mov v10.16b, v20.16b
+	WORD $0x4eb71eeb // mov v11.16b, v23.16b
+	WORD $0x4eb81f0c // mov v12.16b, v24.16b
+	WORD $0x4eba1f4d // mov v13.16b, v26.16b
+	WORD $0x4ebb1f6e // mov v14.16b, v27.16b
+	WORD $0x4ebf1ff2 // mov v18.16b, v31.16b
+	WORD $0x4ebe1fd3 // mov v19.16b, v30.16b
+	WORD $0x3dc00403 // ldr q3, [x0,#16]
+	WORD $0x3dc0000f // ldr q15, [x0]
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x54ffe9eb // b.lt .+0xfffffffffffffd3c
+	WORD $0x54fff32b // b.lt .+0xfffffffffffffe64
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0xb85fc16d // ldur w13, [x11,#-4]
+	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
+	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
+	WORD $0x6e6ddc86 // fmul v6.2d, v4.2d, v13.2d
+	WORD $0x6e6edca7 // fmul v7.2d, v5.2d, v14.2d
+	WORD $0x3dc0080d // ldr q13, [x0,#32]
+	WORD $0x4e66cc6d // fmla v13.2d, v3.2d, v6.2d
+	WORD $0x3dc0080e // ldr q14, [x0,#32]
+	WORD $0x4e67cc6e // fmla v14.2d, v3.2d, v7.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
+	WORD $0x6e65ddc5 // fmul v5.2d, v14.2d, v5.2d
+	WORD $0x3dc00c0d // ldr q13, [x0,#48]
+	WORD $0x3dc0100e // ldr q14, [x0,#64]
+	WORD $0x4e66cdae // fmla v14.2d, v13.2d, v6.2d
+	WORD $0x3dc01014 // ldr q20, [x0,#64]
+	WORD $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
+	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
+	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
+	WORD $0x6e73dc86 // fmul v6.2d, v4.2d, v19.2d
+	WORD $0x6e72dca7 // fmul v7.2d, v5.2d, v18.2d
+	WORD $0x4e66d426 // fadd v6.2d, v1.2d, v6.2d
+	WORD $0x4e67d4c1 // fadd v1.2d, v6.2d, v7.2d
+	WORD $0x4ee2cc90 // fmls v16.2d, v4.2d, v2.2d
+	WORD $0x4ee8ccb0 // fmls v16.2d, v5.2d, v8.2d
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x8b0b008b // add x11, x4, x11
+	WORD $0x3dc00567 // ldr q7, [x11,#16]
+	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
+	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
+	WORD $0x3d8001a6 // str q6, [x13]
+	WORD $0x3d800567 // str q7, [x11,#16]
+	WORD $0x4ee9cc91 // fmls v17.2d, v4.2d, v9.2d
+	WORD $0x4eeaccb1 // fmls v17.2d, v5.2d, v10.2d
+	WORD $0x3dc011a2 // ldr q2, [x13,#64]
+	WORD $0x3dc01566 // ldr q6, [x11,#80]
+	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
+	WORD $0x4e6acca6 // fmla v6.2d, v5.2d, v10.2d
+	WORD $0x3d8011a2 // str q2, [x13,#64]
+	WORD $0x3d801566 // str q6, [x11,#80]
+	WORD $0x4eebcc96 // fmls v22.2d, v4.2d, v11.2d
+	WORD $0x4eecccb6 // fmls v22.2d, v5.2d, v12.2d
+	WORD $0x3dc021a2 // ldr q2, [x13,#128]
+	WORD $0x3dc02566 // ldr q6, [x11,#144]
+	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
+	WORD $0x4e6ccca6 // fmla v6.2d, v5.2d, v12.2d
+	WORD $0x3d8021a2 // str q2, [x13,#128]
+	WORD $0x3d802566 // str q6, [x11,#144]
 	WORD $0x8a08014a // and x10, x10, x8
 	WORD $0x3dc04402 // ldr q2, [x0,#272]
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e63d583 // fadd v3.2d, v12.2d, v3.2d
+	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
+	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
 	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40cd64 // ld1r {v4.2d}, [x11]
-	WORD $0x3dc03405 // ldr q5, [x0,#208]
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3dc03406 // ldr q6, [x0,#208]
+	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
 	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00146 // ldr q6, [x10]
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x3d800144 // str q4, [x10]
-	WORD $0x4d40cd64 // ld1r {v4.2d}, [x11]
-	WORD $0x3dc03806 // ldr q6, [x0,#224]
-	WORD $0x4e66e484 // fcmeq v4.2d, v4.2d, v6.2d
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD $0x3dc00544 // ldr q4, [x10,#16]
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d800543 // str q3, [x10,#16]
-	WORD $0x4e0201a3 // tbl v3.16b, {v13.16b}, v2.16b
-	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
-	WORD $0x4d40cd64 // ld1r {v4.2d}, [x11]
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD $0x3dc01147 // ldr q7, [x10,#64]
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD $0x3d801144 // str q4, [x10,#64]
-	WORD $0x4d40cd64 // ld1r {v4.2d}, [x11]
-	WORD $0x4e66e484 // fcmeq v4.2d, v4.2d, v6.2d
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD $0x3dc01544 // ldr q4, [x10,#80]
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d801543 // str q3, [x10,#80]
-	WORD $0x4e0201c3 // tbl v3.16b, {v14.16b}, v2.16b
-	WORD $0x4e63d5c3 // fadd v3.2d, v14.2d, v3.2d
-	WORD $0x4d40cd64 // ld1r {v4.2d}, [x11]
-	WORD $0x4e65e484 // fcmeq v4.2d, v4.2d, v5.2d
-	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD $0x3dc02147 // ldr q7, [x10,#128]
-	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
-	WORD $0x3d802144 // str q4, [x10,#128]
-	WORD $0x4d40cd64 // ld1r {v4.2d}, [x11]
-	WORD $0x4e66e484 // fcmeq v4.2d, v4.2d, v6.2d
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	WORD $0x3dc02544 // ldr q4, [x10,#144]
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d802543 // str q3, [x10,#144]
+	WORD $0x3dc00147 // ldr q7, [x10]
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x3d800145 // str q5, [x10]
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3dc03807 // ldr q7, [x0,#224]
+	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x3dc00545 // ldr q5, [x10,#16]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x3d800544 // str q4, [x10,#16]
+	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
+	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x3dc01148 // ldr q8, [x10,#64]
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD $0x3d801145 // str q5, [x10,#64]
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x3dc01545 // ldr q5, [x10,#80]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x3d801544 // str q4, [x10,#80]
+	WORD $0x4e0202c4 // tbl v4.16b, {v22.16b}, v2.16b
+	WORD $0x4e64d6c4 // fadd v4.2d, v22.2d, v4.2d
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
+	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
+	WORD $0x3dc02148 // ldr q8, [x10,#128]
+	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	WORD $0x3d802145 // str q5, [x10,#128]
+	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x3dc02545 // ldr q5, [x10,#144]
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x3d802544 // str q4, [x10,#144]
 	WORD $0xaa090121 // orr x1, x9, x9
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffdf0b // b.lt .+0xfffffffffffffbe0
+	WORD $0x54ffdd2b // b.lt .+0xfffffffffffffba4
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
@@ -2279,116 +2295,116 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9401808 // ldr x8, [x0,#48]
 	WORD $0xf9401c09 // ldr x9, [x0,#56]
 	WORD $0xf9405c0a // ldr x10, [x0,#184]
-	WORD $0xf940480b // ldr x11, [x0,#144]
-	WORD $0xf9404c0c // ldr x12, [x0,#152]
-	WORD $0xf940200d // ldr x13, [x0,#64]
+	WORD $0xf9404c0b // ldr x11, [x0,#152]
+	WORD $0xf940200c // ldr x12, [x0,#64]
+	WORD $0xf940240d // ldr x13, [x0,#72]
 	WORD $0x3dc04800 // ldr q0, [x0,#288]
 	WORD $0x3dc00001 // ldr q1, [x0]
 	WORD $0x3dc04c02 // ldr q2, [x0,#304]
 	WORD $0x3dc03403 // ldr q3, [x0,#208]
-	WORD $0x3dc04404 // ldr q4, [x0,#272]
+	WORD $0x3dc04004 // ldr q4, [x0,#256]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x540017aa // b.ge .+0x2f4
+	WORD $0x5400178a // b.ge .+0x2f0
 	WORD $0x9100046e // add x14, x3, #0x1
-	WORD $0xf940240f // ldr x15, [x0,#72]
-	WORD $0xf9403c13 // ldr x19, [x0,#120]
-	WORD $0x8b1309f4 // add x20, x15, x19, lsl #2
-	WORD $0xb900028e // str w14, [x20]
+	WORD $0xf9403c0f // ldr x15, [x0,#120]
+	WORD $0x8b0f09b3 // add x19, x13, x15, lsl #2
+	WORD $0xb900026e // str w14, [x19]
 	WORD $0xf940340e // ldr x14, [x0,#104]
-	WORD $0xcb0e0074 // sub x20, x3, x14
-	WORD $0xd37ffe94 // lsr x20, x20, #63
-	WORD $0x9b147e74 // mul x20, x19, x20
-	WORD $0xcb140274 // sub x20, x19, x20
-	WORD $0xf9404415 // ldr x21, [x0,#136]
-	WORD $0xf9404016 // ldr x22, [x0,#128]
-	WORD $0xcb1602b7 // sub x23, x21, x22
-	WORD $0xf9403818 // ldr x24, [x0,#112]
-	WORD $0xcb180079 // sub x25, x3, x24
-	WORD $0xd37fff39 // lsr x25, x25, #63
-	WORD $0x9b197ef7 // mul x23, x23, x25
-	WORD $0xcb1702b7 // sub x23, x21, x23
-	WORD $0x8b030939 // add x25, x9, x3, lsl #2
-	WORD $0x4d40cb25 // ld1r {v5.4s}, [x25]
-	WORD $0x8b0309b9 // add x25, x13, x3, lsl #2
-	WORD $0x4d40cb26 // ld1r {v6.4s}, [x25]
-	WORD $0xf9405019 // ldr x25, [x0,#160]
-	WORD $0xf940580e // ldr x14, [x0,#176]
-	WORD $0xeb17029f // cmp x20, x23
+	WORD $0xcb0e0073 // sub x19, x3, x14
+	WORD $0xd37ffe73 // lsr x19, x19, #63
+	WORD $0x9b137df3 // mul x19, x15, x19
+	WORD $0xcb1301f3 // sub x19, x15, x19
+	WORD $0xf9404414 // ldr x20, [x0,#136]
+	WORD $0xf9404015 // ldr x21, [x0,#128]
+	WORD $0xcb150296 // sub x22, x20, x21
+	WORD $0xf9403817 // ldr x23, [x0,#112]
+	WORD $0xcb170078 // sub x24, x3, x23
+	WORD $0xd37fff18 // lsr x24, x24, #63
+	WORD $0x9b187ed6 // mul x22, x22, x24
+	WORD $0xcb160296 // sub x22, x20, x22
+	WORD $0x8b030938 // add x24, x9, x3, lsl #2
+	WORD $0x4d40cb05 // ld1r {v5.4s}, [x24]
+	WORD $0x8b030998 // add x24, x12, x3, lsl #2
+	WORD $0x4d40cb06 // ld1r {v6.4s}, [x24]
+	WORD $0xf9405018 // ldr x24, [x0,#160]
+	WORD $0xf940580f // ldr x15, [x0,#176]
+	WORD $0xeb16027f // cmp x19, x22
 	WORD $0x5400082a // b.ge .+0x104
-	WORD $0x8b1409f3 // add x19, x15, x20, lsl #2
-	WORD $0xb9400275 // ldr w21, [x19]
-	WORD $0xb9400676 // ldr w22, [x19,#4]
-	WORD $0x91002270 // add x16, x19, #0x8
+	WORD $0x8b1309b4 // add x20, x13, x19, lsl #2
+	WORD $0xb9400295 // ldr w21, [x20]
+	WORD $0xb9400697 // ldr w23, [x20,#4]
+	WORD $0x91002290 // add x16, x20, #0x8
 	WORD $0x4d40ca07 // ld1r {v7.4s}, [x16]
 	WORD $0x4ea7d4a8 // fsub v8.4s, v5.4s, v7.4s
 	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x8b1509b8 // add x24, x13, x21, lsl #2
-	WORD $0x3dc00309 // ldr q9, [x24]
+	WORD $0x8b150999 // add x25, x12, x21, lsl #2
+	WORD $0x3dc00329 // ldr q9, [x25]
 	WORD $0x6ea9e509 // fcmgt v9.4s, v8.4s, v9.4s
 	WORD $0x4e201d29 // and v9.16b, v9.16b, v0.16b
 	WORD $0x4eb1b929 // addv s9, v9.4s
 	WORD $0x1e26013a // fmov w26, s9
-	WORD $0x3dc00709 // ldr q9, [x24,#16]
+	WORD $0x3dc00729 // ldr q9, [x25,#16]
 	WORD $0x6ea9e508 // fcmgt v8.4s, v8.4s, v9.4s
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4eb1b908 // addv s8, v8.4s
-	WORD $0x1e260118 // fmov w24, s8
-	WORD $0xd37cef18 // lsl x24, x24, #4
-	WORD $0xaa180358 // orr x24, x26, x24
-	WORD $0x8a070318 // and x24, x24, x7
-	WORD $0x91000718 // add x24, x24, #0x1
-	WORD $0xdac00318 // rbit x24, x24
-	WORD $0xdac01318 // clz x24, x24
-	WORD $0x8b1802b5 // add x21, x21, x24
-	WORD $0xeb1602bf // cmp x21, x22
-	WORD $0x9a96b2b5 // csel x21, x21, x22, lt
-	WORD $0xb9000275 // str w21, [x19]
-	WORD $0xaa0e01d3 // orr x19, x14, x14
-	WORD $0xeb13015f // cmp x10, x19
+	WORD $0x1e260119 // fmov w25, s8
+	WORD $0xd37cef39 // lsl x25, x25, #4
+	WORD $0xaa190359 // orr x25, x26, x25
+	WORD $0x8a070339 // and x25, x25, x7
+	WORD $0x91000739 // add x25, x25, #0x1
+	WORD $0xdac00339 // rbit x25, x25
+	WORD $0xdac01339 // clz x25, x25
+	WORD $0x8b1902b5 // add x21, x21, x25
+	WORD $0xeb1702bf // cmp x21, x23
+	WORD $0x9a97b2b5 // csel x21, x21, x23, lt
+	WORD $0xb9000295 // str w21, [x20]
+	WORD $0xaa0f01f4 // orr x20, x15, x15
+	WORD $0xeb14015f // cmp x10, x20
 	WORD $0x540003ea // b.ge .+0x7c
-	WORD $0x8b150938 // add x24, x9, x21, lsl #2
-	WORD $0x3dc00308 // ldr q8, [x24]
+	WORD $0x8b150939 // add x25, x9, x21, lsl #2
+	WORD $0x3dc00328 // ldr q8, [x25]
 	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4eb1b908 // addv s8, v8.4s
 	WORD $0x1e26011a // fmov w26, s8
-	WORD $0x3dc00708 // ldr q8, [x24,#16]
+	WORD $0x3dc00728 // ldr q8, [x25,#16]
 	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
 	WORD $0x4e201d08 // and v8.16b, v8.16b, v0.16b
 	WORD $0x4eb1b908 // addv s8, v8.4s
-	WORD $0x1e260118 // fmov w24, s8
-	WORD $0xd37cef18 // lsl x24, x24, #4
-	WORD $0xaa180358 // orr x24, x26, x24
-	WORD $0x8a070318 // and x24, x24, x7
-	WORD $0x91000718 // add x24, x24, #0x1
-	WORD $0xdac00318 // rbit x24, x24
-	WORD $0xdac01318 // clz x24, x24
-	WORD $0xcb1502da // sub x26, x22, x21
-	WORD $0xeb1a031f // cmp x24, x26
-	WORD $0x9a9ab313 // csel x19, x24, x26, lt
-	WORD $0x8b150918 // add x24, x8, x21, lsl #2
-	WORD $0x3dc00308 // ldr q8, [x24]
-	WORD $0x8b19089a // add x26, x4, x25, lsl #2
+	WORD $0x1e260119 // fmov w25, s8
+	WORD $0xd37cef39 // lsl x25, x25, #4
+	WORD $0xaa190359 // orr x25, x26, x25
+	WORD $0x8a070339 // and x25, x25, x7
+	WORD $0x91000739 // add x25, x25, #0x1
+	WORD $0xdac00339 // rbit x25, x25
+	WORD $0xdac01339 // clz x25, x25
+	WORD $0xcb1502fa // sub x26, x23, x21
+	WORD $0xeb1a033f // cmp x25, x26
+	WORD $0x9a9ab334 // csel x20, x25, x26, lt
+	WORD $0x8b150919 // add x25, x8, x21, lsl #2
+	WORD $0x3dc00328 // ldr q8, [x25]
+	WORD $0x8b18089a // add x26, x4, x24, lsl #2
 	WORD $0x3d800348 // str q8, [x26]
-	WORD $0x3dc00708 // ldr q8, [x24,#16]
+	WORD $0x3dc00728 // ldr q8, [x25,#16]
 	WORD $0x3d800748 // str q8, [x26,#16]
-	WORD $0x8b1302b5 // add x21, x21, x19
-	WORD $0x8b130339 // add x25, x25, x19
-	WORD $0xeb13015f // cmp x10, x19
+	WORD $0x8b1402b5 // add x21, x21, x20
+	WORD $0x8b140318 // add x24, x24, x20
+	WORD $0xeb14015f // cmp x10, x20
 	WORD $0x54fffc6b // b.lt .+0xffffffffffffff8c
-	WORD $0x91000e94 // add x20, x20, #0x3
-	WORD $0xeb17029f // cmp x20, x23
+	WORD $0x91000e73 // add x19, x19, #0x3
+	WORD $0xeb16027f // cmp x19, x22
 	WORD $0x54fff82b // b.lt .+0xffffffffffffff04
 	WORD $0x8b030913 // add x19, x8, x3, lsl #2
 	WORD $0xb9400273 // ldr w19, [x19]
 	WORD $0x91004274 // add x20, x19, #0x10
 	WORD $0xaa130275 // orr x21, x19, x19
 	WORD $0xf940140e // ldr x14, [x0,#40]
-	WORD $0xf940500f // ldr x15, [x0,#160]
-	WORD $0xf9407016 // ldr x22, [x0,#224]
-	WORD $0xf9407c17 // ldr x23, [x0,#248]
+	WORD $0xf940480f // ldr x15, [x0,#144]
+	WORD $0xf9405016 // ldr x22, [x0,#160]
+	WORD $0xf9407017 // ldr x23, [x0,#224]
+	WORD $0xf9407c19 // ldr x25, [x0,#248]
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54000a8a // b.ge .+0x150
+	WORD $0x54000a4a // b.ge .+0x148
 	WORD $0x8b1500ca // add x10, x6, x21
 	WORD $0x4d40c945 // ld1r {v5.4s}, [x10]
 	WORD $0x4e0200a5 // tbl v5.16b, {v5.16b}, v2.16b
@@ -2404,19 +2420,19 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0xb9000155 // str w21, [x10]
 	WORD $0xb9000953 // str w19, [x10,#8]
 	WORD $0x91000c4a // add x10, x2, #0x3
-	WORD $0xaa0f01ed // orr x13, x15, x15
-	WORD $0xeb1901bf // cmp x13, x25
+	WORD $0xaa1602cc // orr x12, x22, x22
+	WORD $0xeb18019f // cmp x12, x24
 	WORD $0x5400032a // b.ge .+0x64
-	WORD $0x8b0d0898 // add x24, x4, x13, lsl #2
-	WORD $0xb9400318 // ldr w24, [x24]
+	WORD $0x8b0c088d // add x13, x4, x12, lsl #2
+	WORD $0xb94001ad // ldr w13, [x13]
 	WORD $0x8b0a08ba // add x26, x5, x10, lsl #2
-	WORD $0xb9000358 // str w24, [x26]
-	WORD $0x8b1800d8 // add x24, x6, x24
-	WORD $0x3dc00305 // ldr q5, [x24]
+	WORD $0xb900034d // str w13, [x26]
+	WORD $0x8b0d00cd // add x13, x6, x13
+	WORD $0x3dc001a5 // ldr q5, [x13]
 	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x3dc00b09 // ldr q9, [x24,#32]
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
 	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	WORD $0x3dc0130a // ldr q10, [x24,#64]
+	WORD $0x3dc011aa // ldr q10, [x13,#64]
 	WORD $0x4ea7d54a // fsub v10.4s, v10.4s, v7.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
@@ -2424,59 +2440,58 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
-	WORD $0x1e2600b8 // fmov w24, s5
-	WORD $0x91003f18 // add x24, x24, #0xf
-	WORD $0xd344ff18 // lsr x24, x24, #4
-	WORD $0x8b18014a // add x10, x10, x24
-	WORD $0x910005ad // add x13, x13, #0x1
-	WORD $0xeb1901bf // cmp x13, x25
+	WORD $0x1e2600ad // fmov w13, s5
+	WORD $0x91003dad // add x13, x13, #0xf
+	WORD $0xd344fdad // lsr x13, x13, #4
+	WORD $0x8b0d014a // add x10, x10, x13
+	WORD $0x9100058c // add x12, x12, #0x1
+	WORD $0xeb18019f // cmp x12, x24
 	WORD $0x54fffd2b // b.lt .+0xffffffffffffffa4
-	WORD $0x8b0a08ad // add x13, x5, x10, lsl #2
-	WORD $0xb90001ab // str w11, [x13]
-	WORD $0xb90005ab // str w11, [x13,#4]
-	WORD $0xb90009ab // str w11, [x13,#8]
+	WORD $0x8b0a08ac // add x12, x5, x10, lsl #2
+	WORD $0xb900018f // str w15, [x12]
 	WORD $0xcb02014a // sub x10, x10, x2
 	WORD $0xd1000d4a // sub x10, x10, #0x3
-	WORD $0x9100114d // add x13, x10, #0x4
-	WORD $0x8a1701ad // and x13, x13, x23
-	WORD $0x910009ad // add x13, x13, #0x2
-	WORD $0x8b0d0058 // add x24, x2, x13
+	WORD $0x9100094c // add x12, x10, #0x2
+	WORD $0x8a19018c // and x12, x12, x25
+	WORD $0x9100098c // add x12, x12, #0x2
+	WORD $0x8b0c004d // add x13, x2, x12
 	WORD $0x8b0208ba // add x26, x5, x2, lsl #2
-	WORD $0xb9000758 // str w24, [x26,#4]
-	WORD $0x8b1300d8 // add x24, x6, x19
-	WORD $0x3dc00305 // ldr q5, [x24]
+	WORD $0xb900074d // str w13, [x26,#4]
+	WORD $0x8b1300cd // add x13, x6, x19
+	WORD $0x3dc001a5 // ldr q5, [x13]
 	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x3dc00b08 // ldr q8, [x24,#32]
+	WORD $0x3dc009a8 // ldr q8, [x13,#32]
 	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
-	WORD $0x3dc01308 // ldr q8, [x24,#64]
+	WORD $0x3dc011a8 // ldr q8, [x13,#64]
 	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
 	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
 	WORD $0x6ea5e425 // fcmgt v5.4s, v1.4s, v5.4s
-	WORD $0x8a1602b8 // and x24, x21, x22
-	WORD $0x8b1801d8 // add x24, x14, x24
-	WORD $0x4d40cb06 // ld1r {v6.4s}, [x24]
+	WORD $0x8a1702ad // and x13, x21, x23
+	WORD $0x8b0d01cd // add x13, x14, x13
+	WORD $0x4d40c9a6 // ld1r {v6.4s}, [x13]
 	WORD $0x6ea6e486 // fcmgt v6.4s, v4.4s, v6.4s
 	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
 	WORD $0x4e201ca5 // and v5.16b, v5.16b, v0.16b
 	WORD $0x4eb1b8a5 // addv s5, v5.4s
-	WORD $0x1e2600b8 // fmov w24, s5
-	WORD $0x91003f18 // add x24, x24, #0xf
-	WORD $0xd344ff18 // lsr x24, x24, #4
-	WORD $0x8b18014a // add x10, x10, x24
-	WORD $0xeb0c015f // cmp x10, x12
-	WORD $0x9a8cb14a // csel x10, x10, x12, lt
-	WORD $0x9b0a7daa // mul x10, x13, x10
+	WORD $0x1e2600ad // fmov w13, s5
+	WORD $0x91003dad // add x13, x13, #0xf
+	WORD $0xd344fdad // lsr x13, x13, #4
+	WORD $0x8b0d014a // add x10, x10, x13
+	WORD $0xeb0b015f // cmp x10, x11
+	WORD $0x9a8bb14a // csel x10, x10, x11, lt
+	WORD $0x9b0a7d8a // mul x10, x12, x10
 	WORD $0x8b0a0042 // add x2, x2, x10
 	WORD $0x910012b5 // add x21, x21, #0x4
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54fff5cb // b.lt .+0xfffffffffffffeb8
+	WORD $0x54fff60b // b.lt .+0xfffffffffffffec0
 	WORD $0x91000463 // add x3, x3, #0x1
 	WORD $0xf9405c0a // ldr x10, [x0,#184]
-	WORD $0xf940200d // ldr x13, [x0,#64]
+	WORD $0xf940200c // ldr x12, [x0,#64]
+	WORD $0xf940240d // ldr x13, [x0,#72]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54ffe8ab // b.lt .+0xfffffffffffffd14
+	WORD $0x54ffe8cb // b.lt .+0xfffffffffffffd18
 	WORD $0xf9400c01 // ldr x1, [x0,#24]
 	WORD $0xf9000022 // str x2, [x1]
 	RET
@@ -2563,228 +2578,229 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
 	WORD $0xf9404807 // ldr x7, [x0,#144]
-	WORD $0xf9405c08 // ldr x8, [x0,#184]
+	WORD $0xf9405808 // ldr x8, [x0,#176]
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
-	WORD $0x3dc00802 // ldr q2, [x0,#32]
-	WORD $0x3dc02803 // ldr q3, [x0,#160]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54001b0a // b.ge .+0x360
+	WORD $0x54001b6a // b.ge .+0x36c
 	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
 	WORD $0xb940012a // ldr w10, [x9]
 	WORD $0xb9400529 // ldr w9, [x9,#4]
 	WORD $0x9100082b // add x11, x1, #0x2
 	WORD $0x8b0a006c // add x12, x3, x10
-	WORD $0x4d40c984 // ld1r {v4.4s}, [x12]
-	WORD $0x3dc03005 // ldr q5, [x0,#192]
-	WORD $0x4e050084 // tbl v4.16b, {v4.16b}, v5.16b
+	WORD $0x4d40c982 // ld1r {v2.4s}, [x12]
+	WORD $0x3dc03003 // ldr q3, [x0,#192]
+	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
 	WORD $0x91008190 // add x16, x12, #0x20
-	WORD $0x4d40ca06 // ld1r {v6.4s}, [x16]
-	WORD $0x4e0500c6 // tbl v6.16b, {v6.16b}, v5.16b
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
 	WORD $0x91010190 // add x16, x12, #0x40
-	WORD $0x4d40ca07 // ld1r {v7.4s}, [x16]
-	WORD $0x4e0500e7 // tbl v7.16b, {v7.16b}, v5.16b
-	WORD $0x3dc01c08 // ldr q8, [x0,#112]
-	WORD $0x6ea4e509 // fcmgt v9.4s, v8.4s, v4.4s
-	WORD $0x6e681c89 // bsl v9.16b, v4.16b, v8.16b
+	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
+	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
+	WORD $0x3dc01c06 // ldr q6, [x0,#112]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940058c // ldr w12, [x12,#4]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x8b0c006c // add x12, x3, x12
+	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
+	WORD $0x3dc0098a // ldr q10, [x12,#32]
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x3dc011ab // ldr q11, [x13,#64]
+	WORD $0x3dc0118c // ldr q12, [x12,#64]
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x4e29cd2d // fmla v13.4s, v9.4s, v9.4s
+	WORD $0x4e2acd4e // fmla v14.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd6d // fmla v13.4s, v11.4s, v11.4s
+	WORD $0x4e2ccd8e // fmla v14.4s, v12.4s, v12.4s
+	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
+	WORD $0x6eaee410 // fcmgt v16.4s, v0.4s, v14.4s
 	WORD $0x8a07014c // and x12, x10, x7
 	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40c9a4 // ld1r {v4.4s}, [x13]
-	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
-	WORD $0x4e201c84 // and v4.16b, v4.16b, v0.16b
-	WORD $0x3dc0200a // ldr q10, [x0,#128]
-	WORD $0x3dc0200b // ldr q11, [x0,#128]
-	WORD $0x3dc0200c // ldr q12, [x0,#128]
+	WORD $0x4d40c9b1 // ld1r {v17.4s}, [x13]
+	WORD $0x6e2efc0e // fdiv v14.4s, v0.4s, v14.4s
+	WORD $0x3dc02812 // ldr q18, [x0,#160]
+	WORD $0x6eb1e651 // fcmgt v17.4s, v18.4s, v17.4s
+	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
+	WORD $0x6e2dfc0d // fdiv v13.4s, v0.4s, v13.4s
+	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
+	WORD $0x9100096b // add x11, x11, #0x2
+	WORD $0x3dc0200f // ldr q15, [x0,#128]
+	WORD $0x3dc02010 // ldr q16, [x0,#128]
+	WORD $0x3dc02011 // ldr q17, [x0,#128]
+	WORD $0x3dc00813 // ldr q19, [x0,#32]
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x540012ea // b.ge .+0x25c
+	WORD $0x54000a2a // b.ge .+0x144
 	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
 	WORD $0xb940002d // ldr w13, [x1]
 	WORD $0xb940042e // ldr w14, [x1,#4]
-	WORD $0xb940082f // ldr w15, [x1,#8]
-	WORD $0xb9400c21 // ldr w1, [x1,#12]
-	WORD $0x8b0d0073 // add x19, x3, x13
-	WORD $0x3dc0026d // ldr q13, [x19]
-	WORD $0x8b0e0074 // add x20, x3, x14
-	WORD $0x3dc0028e // ldr q14, [x20]
-	WORD $0x8b0f0075 // add x21, x3, x15
-	WORD $0x3dc002af // ldr q15, [x21]
-	WORD $0x8b010076 // add x22, x3, x1
-	WORD $0x3dc002d0 // ldr q16, [x22]
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x4ea9d5ce // fsub v14.4s, v14.4s, v9.4s
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x4ea9d610 // fsub v16.4s, v16.4s, v9.4s
-	WORD $0x3dc00a71 // ldr q17, [x19,#32]
-	WORD $0x3dc00a92 // ldr q18, [x20,#32]
-	WORD $0x3dc00ab3 // ldr q19, [x21,#32]
-	WORD $0x3dc00ad4 // ldr q20, [x22,#32]
-	WORD $0x4ea6d631 // fsub v17.4s, v17.4s, v6.4s
-	WORD $0x4ea6d652 // fsub v18.4s, v18.4s, v6.4s
-	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
-	WORD $0x4ea6d694 // fsub v20.4s, v20.4s, v6.4s
-	WORD $0x3dc01275 // ldr q21, [x19,#64]
-	WORD $0x3dc01296 // ldr q22, [x20,#64]
-	WORD $0x3dc012b7 // ldr q23, [x21,#64]
-	WORD $0x3dc012d8 // ldr q24, [x22,#64]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001b4 // ldr q20, [x13]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0x3dc001d5 // ldr q21, [x14]
+	WORD $0x4ea7d694 // fsub v20.4s, v20.4s, v7.4s
 	WORD $0x4ea7d6b5 // fsub v21.4s, v21.4s, v7.4s
-	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
-	WORD $0x4ea7d6f7 // fsub v23.4s, v23.4s, v7.4s
-	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
-	WORD $0x6e2dddb9 // fmul v25.4s, v13.4s, v13.4s
-	WORD $0x6e2eddda // fmul v26.4s, v14.4s, v14.4s
-	WORD $0x6e2fddfb // fmul v27.4s, v15.4s, v15.4s
-	WORD $0x6e30de1c // fmul v28.4s, v16.4s, v16.4s
-	WORD $0x4e31ce39 // fmla v25.4s, v17.4s, v17.4s
-	WORD $0x4e32ce5a // fmla v26.4s, v18.4s, v18.4s
-	WORD $0x4e33ce7b // fmla v27.4s, v19.4s, v19.4s
-	WORD $0x4e34ce9c // fmla v28.4s, v20.4s, v20.4s
-	WORD $0x4e35ceb9 // fmla v25.4s, v21.4s, v21.4s
+	WORD $0x3dc009b6 // ldr q22, [x13,#32]
+	WORD $0x3dc009d7 // ldr q23, [x14,#32]
+	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
+	WORD $0x4ea4d6f7 // fsub v23.4s, v23.4s, v4.4s
+	WORD $0x3dc011b8 // ldr q24, [x13,#64]
+	WORD $0x3dc011d9 // ldr q25, [x14,#64]
+	WORD $0x4ea5d718 // fsub v24.4s, v24.4s, v5.4s
+	WORD $0x4ea5d739 // fsub v25.4s, v25.4s, v5.4s
+	WORD $0x6e34de9a // fmul v26.4s, v20.4s, v20.4s
+	WORD $0x6e35debb // fmul v27.4s, v21.4s, v21.4s
 	WORD $0x4e36ceda // fmla v26.4s, v22.4s, v22.4s
 	WORD $0x4e37cefb // fmla v27.4s, v23.4s, v23.4s
-	WORD $0x4e38cf1c // fmla v28.4s, v24.4s, v24.4s
-	WORD $0x6eb9e49d // fcmgt v29.4s, v4.4s, v25.4s
-	WORD $0x6ebae41e // fcmgt v30.4s, v0.4s, v26.4s
-	WORD $0x6ebbe41f // fcmgt v31.4s, v0.4s, v27.4s
-	WORD $0x6ebce404 // fcmgt v4.4s, v0.4s, v28.4s
-	WORD $0x6e39fc19 // fdiv v25.4s, v0.4s, v25.4s
+	WORD $0x4e38cf1a // fmla v26.4s, v24.4s, v24.4s
+	WORD $0x4e39cf3b // fmla v27.4s, v25.4s, v25.4s
+	WORD $0x6ebae41c // fcmgt v28.4s, v0.4s, v26.4s
+	WORD $0x6ebbe41d // fcmgt v29.4s, v0.4s, v27.4s
 	WORD $0x6e3afc1a // fdiv v26.4s, v0.4s, v26.4s
 	WORD $0x6e3bfc1b // fdiv v27.4s, v0.4s, v27.4s
-	WORD $0x6e3cfc1c // fdiv v28.4s, v0.4s, v28.4s
-	WORD $0x4e391fb9 // and v25.16b, v29.16b, v25.16b
-	WORD $0x4e3a1fda // and v26.16b, v30.16b, v26.16b
-	WORD $0x4e3b1ffb // and v27.16b, v31.16b, v27.16b
-	WORD $0x4e3c1c9c // and v28.16b, v4.16b, v28.16b
-	WORD $0x6e39df3d // fmul v29.4s, v25.4s, v25.4s
-	WORD $0x6e3adf5e // fmul v30.4s, v26.4s, v26.4s
-	WORD $0x6e3bdf7f // fmul v31.4s, v27.4s, v27.4s
-	WORD $0x6e3cdf84 // fmul v4.4s, v28.4s, v28.4s
-	WORD $0x6e39dfb9 // fmul v25.4s, v29.4s, v25.4s
-	WORD $0x6e3adfda // fmul v26.4s, v30.4s, v26.4s
-	WORD $0x6e3bdffb // fmul v27.4s, v31.4s, v27.4s
-	WORD $0x6e3cdc9c // fmul v28.4s, v4.4s, v28.4s
-	WORD $0x4ea21c45 // mov v5.16b, v2.16b
-	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
-	WORD $0x4ea21c59 // mov v25.16b, v2.16b
-	WORD $0x4e3acc39 // fmla v25.4s, v1.4s, v26.4s
-	WORD $0x4ea21c5a // mov v26.16b, v2.16b
-	WORD $0x4e3bcc3a // fmla v26.4s, v1.4s, v27.4s
-	WORD $0x4ea21c5b // mov v27.16b, v2.16b
-	WORD $0x4e3ccc3b // fmla v27.4s, v1.4s, v28.4s
-	WORD $0x6e3ddfbc // fmul v28.4s, v29.4s, v29.4s
-	WORD $0x6e3edfdd // fmul v29.4s, v30.4s, v30.4s
-	WORD $0x6e3fdffe // fmul v30.4s, v31.4s, v31.4s
-	WORD $0x6e24dc9f // fmul v31.4s, v4.4s, v4.4s
-	WORD $0x6e3cdcbc // fmul v28.4s, v5.4s, v28.4s
-	WORD $0x6e3ddf39 // fmul v25.4s, v25.4s, v29.4s
-	WORD $0x6e3edf5a // fmul v26.4s, v26.4s, v30.4s
-	WORD $0x6e3fdf7b // fmul v27.4s, v27.4s, v31.4s
-	WORD $0x6e2ddf8d // fmul v13.4s, v28.4s, v13.4s
-	WORD $0x6e2edf2e // fmul v14.4s, v25.4s, v14.4s
-	WORD $0x6e2fdf4f // fmul v15.4s, v26.4s, v15.4s
-	WORD $0x6e30df70 // fmul v16.4s, v27.4s, v16.4s
-	WORD $0x4eadd55d // fsub v29.4s, v10.4s, v13.4s
-	WORD $0x4eaed7bd // fsub v29.4s, v29.4s, v14.4s
-	WORD $0x4eafd7bd // fsub v29.4s, v29.4s, v15.4s
-	WORD $0x4eb0d7aa // fsub v10.4s, v29.4s, v16.4s
+	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
+	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
+	WORD $0xb85f802d // ldur w13, [x1,#-8]
+	WORD $0xb85fc021 // ldur w1, [x1,#-4]
+	WORD $0x6e2dddbc // fmul v28.4s, v13.4s, v13.4s
+	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
+	WORD $0x6e2ddf9e // fmul v30.4s, v28.4s, v13.4s
+	WORD $0x6e2edfbf // fmul v31.4s, v29.4s, v14.4s
+	WORD $0x4eb31e6e // mov v14.16b, v19.16b
+	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
+	WORD $0x4eb31e7e // mov v30.16b, v19.16b
+	WORD $0x4e3fcc3e // fmla v30.4s, v1.4s, v31.4s
+	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
+	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
+	WORD $0x6e3cdddc // fmul v28.4s, v14.4s, v28.4s
+	WORD $0x6e3ddfdd // fmul v29.4s, v30.4s, v29.4s
+	WORD $0x4ea2cf8f // fmls v15.4s, v28.4s, v2.4s
+	WORD $0x4ea8cfaf // fmls v15.4s, v29.4s, v8.4s
 	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001bd // ldr q29, [x13]
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x3dc001de // ldr q30, [x14]
-	WORD $0x8b0f008f // add x15, x4, x15
-	WORD $0x3dc001ff // ldr q31, [x15]
+	WORD $0x3dc001be // ldr q30, [x13]
 	WORD $0x8b010081 // add x1, x4, x1
-	WORD $0x3dc00025 // ldr q5, [x1]
-	WORD $0x4e3dd5ad // fadd v13.4s, v13.4s, v29.4s
-	WORD $0x4e3ed5ce // fadd v14.4s, v14.4s, v30.4s
-	WORD $0x4e3fd5ef // fadd v15.4s, v15.4s, v31.4s
-	WORD $0x4e25d610 // fadd v16.4s, v16.4s, v5.4s
-	WORD $0x3d8001ad // str q13, [x13]
-	WORD $0x3d8001ce // str q14, [x14]
-	WORD $0x3d8001ef // str q15, [x15]
-	WORD $0x3d800030 // str q16, [x1]
-	WORD $0x6e31df8d // fmul v13.4s, v28.4s, v17.4s
-	WORD $0x6e32df2e // fmul v14.4s, v25.4s, v18.4s
-	WORD $0x6e33df4f // fmul v15.4s, v26.4s, v19.4s
-	WORD $0x6e34df70 // fmul v16.4s, v27.4s, v20.4s
-	WORD $0x4eadd571 // fsub v17.4s, v11.4s, v13.4s
-	WORD $0x4eaed631 // fsub v17.4s, v17.4s, v14.4s
-	WORD $0x4eafd631 // fsub v17.4s, v17.4s, v15.4s
-	WORD $0x4eb0d62b // fsub v11.4s, v17.4s, v16.4s
-	WORD $0x3dc009b1 // ldr q17, [x13,#32]
-	WORD $0x3dc009d2 // ldr q18, [x14,#32]
-	WORD $0x3dc009f3 // ldr q19, [x15,#32]
-	WORD $0x3dc00834 // ldr q20, [x1,#32]
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	WORD $0x3d8009ad // str q13, [x13,#32]
-	WORD $0x3d8009ce // str q14, [x14,#32]
-	WORD $0x3d8009ef // str q15, [x15,#32]
-	WORD $0x3d800830 // str q16, [x1,#32]
-	WORD $0x6e35df8d // fmul v13.4s, v28.4s, v21.4s
-	WORD $0x6e36df2e // fmul v14.4s, v25.4s, v22.4s
-	WORD $0x6e37df4f // fmul v15.4s, v26.4s, v23.4s
-	WORD $0x6e38df70 // fmul v16.4s, v27.4s, v24.4s
-	WORD $0x4eadd591 // fsub v17.4s, v12.4s, v13.4s
-	WORD $0x4eaed631 // fsub v17.4s, v17.4s, v14.4s
-	WORD $0x4eafd631 // fsub v17.4s, v17.4s, v15.4s
-	WORD $0x4eb0d62c // fsub v12.4s, v17.4s, v16.4s
-	WORD $0x3dc011b1 // ldr q17, [x13,#64]
-	WORD $0x3dc011d2 // ldr q18, [x14,#64]
-	WORD $0x3dc011f3 // ldr q19, [x15,#64]
-	WORD $0x3dc01034 // ldr q20, [x1,#64]
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x4e34d610 // fadd v16.4s, v16.4s, v20.4s
-	WORD $0x3d8011ad // str q13, [x13,#64]
-	WORD $0x3d8011ce // str q14, [x14,#64]
-	WORD $0x3d8011ef // str q15, [x15,#64]
-	WORD $0x3d801030 // str q16, [x1,#64]
-	WORD $0x9100116b // add x11, x11, #0x4
-	WORD $0x4ea01c04 // mov v4.16b, v0.16b
-	WORD $0x3dc03005 // ldr q5, [x0,#192]
+	WORD $0x3dc0003f // ldr q31, [x1]
+	WORD $0x4e22cf9e // fmla v30.4s, v28.4s, v2.4s
+	WORD $0x4e28cfbf // fmla v31.4s, v29.4s, v8.4s
+	WORD $0x3d8001be // str q30, [x13]
+	WORD $0x3d80003f // str q31, [x1]
+	WORD $0x4ea9cf90 // fmls v16.4s, v28.4s, v9.4s
+	WORD $0x4eaacfb0 // fmls v16.4s, v29.4s, v10.4s
+	WORD $0x3dc009be // ldr q30, [x13,#32]
+	WORD $0x3dc0083f // ldr q31, [x1,#32]
+	WORD $0x4e29cf9e // fmla v30.4s, v28.4s, v9.4s
+	WORD $0x4e2acfbf // fmla v31.4s, v29.4s, v10.4s
+	WORD $0x3d8009be // str q30, [x13,#32]
+	WORD $0x3d80083f // str q31, [x1,#32]
+	WORD $0x4eabcf91 // fmls v17.4s, v28.4s, v11.4s
+	WORD $0x4eaccfb1 // fmls v17.4s, v29.4s, v12.4s
+	WORD $0x3dc011be // ldr q30, [x13,#64]
+	WORD $0x3dc0103f // ldr q31, [x1,#64]
+	WORD $0x4e2bcf9e // fmla v30.4s, v28.4s, v11.4s
+	WORD $0x4e2ccfbf // fmla v31.4s, v29.4s, v12.4s
+	WORD $0x3d8011be // str q30, [x13,#64]
+	WORD $0x3d80103f // str q31, [x1,#64]
+	WORD $0x9100096b // add x11, x11, #0x2
+	WORD $0x4eb41e82 // mov v2.16b, v20.16b
+	WORD $0x4eb51ea8 // mov v8.16b, v21.16b
+	WORD $0x4eb61ec9 // mov v9.16b, v22.16b
+	WORD $0x4eb71eea // mov v10.16b, v23.16b
+	WORD $0x4eb81f0b // mov v11.16b, v24.16b
+	WORD $0x4eb91f2c // mov v12.16b, v25.16b
+	WORD $0x4eba1f4d // mov v13.16b, v26.16b
+	WORD $0x4ebb1f6e // mov v14.16b, v27.16b
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x54ffed6b // b.lt .+0xfffffffffffffdac
+	WORD $0x54fff62b // b.lt .+0xfffffffffffffec4
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0xb85f816d // ldur w13, [x11,#-8]
+	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2ddc87 // fmul v7.4s, v4.4s, v13.4s
+	WORD $0x6e2edcad // fmul v13.4s, v5.4s, v14.4s
+	WORD $0x4eb31e6e // mov v14.16b, v19.16b
+	WORD $0x4e27cc2e // fmla v14.4s, v1.4s, v7.4s
+	WORD $0x4eb31e67 // mov v7.16b, v19.16b
+	WORD $0x4e2dcc27 // fmla v7.4s, v1.4s, v13.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2cc8f // fmls v15.4s, v4.4s, v2.4s
+	WORD $0x4ea8ccaf // fmls v15.4s, v5.4s, v8.4s
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a7 // ldr q7, [x13]
+	WORD $0x8b0b008b // add x11, x4, x11
+	WORD $0x3dc0016d // ldr q13, [x11]
+	WORD $0x4e22cc87 // fmla v7.4s, v4.4s, v2.4s
+	WORD $0x4e28ccad // fmla v13.4s, v5.4s, v8.4s
+	WORD $0x3d8001a7 // str q7, [x13]
+	WORD $0x3d80016d // str q13, [x11]
+	WORD $0x4ea9cc90 // fmls v16.4s, v4.4s, v9.4s
+	WORD $0x4eaaccb0 // fmls v16.4s, v5.4s, v10.4s
+	WORD $0x3dc009a2 // ldr q2, [x13,#32]
+	WORD $0x3dc00967 // ldr q7, [x11,#32]
+	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
+	WORD $0x4e2acca7 // fmla v7.4s, v5.4s, v10.4s
+	WORD $0x3d8009a2 // str q2, [x13,#32]
+	WORD $0x3d800967 // str q7, [x11,#32]
+	WORD $0x4eabcc91 // fmls v17.4s, v4.4s, v11.4s
+	WORD $0x4eacccb1 // fmls v17.4s, v5.4s, v12.4s
+	WORD $0x3dc011a2 // ldr q2, [x13,#64]
+	WORD $0x3dc01167 // ldr q7, [x11,#64]
+	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
+	WORD $0x4e2ccca7 // fmla v7.4s, v5.4s, v12.4s
+	WORD $0x3d8011a2 // str q2, [x13,#64]
+	WORD $0x3d801167 // str q7, [x11,#64]
 	WORD $0x8a08014a // and x10, x10, x8
-	WORD $0x3dc03404 // ldr q4, [x0,#208]
-	WORD $0x4e040146 // tbl v6.16b, {v10.16b}, v4.16b
-	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
-	WORD $0x3dc03807 // ldr q7, [x0,#224]
-	WORD $0x4e0700c9 // tbl v9.16b, {v6.16b}, v7.16b
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
+	WORD $0x3dc03402 // ldr q2, [x0,#208]
+	WORD $0x4e0201e4 // tbl v4.16b, {v15.16b}, v2.16b
+	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
+	WORD $0x3dc03805 // ldr q5, [x0,#224]
+	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
 	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40c969 // ld1r {v9.4s}, [x11]
-	WORD $0x4e23e529 // fcmeq v9.4s, v9.4s, v3.4s
-	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	WORD $0x4d40c967 // ld1r {v7.4s}, [x11]
+	WORD $0x4e32e4e7 // fcmeq v7.4s, v7.4s, v18.4s
+	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
 	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00149 // ldr q9, [x10]
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x3d800146 // str q6, [x10]
-	WORD $0x4e040166 // tbl v6.16b, {v11.16b}, v4.16b
-	WORD $0x4e26d566 // fadd v6.4s, v11.4s, v6.4s
-	WORD $0x4e0700c9 // tbl v9.16b, {v6.16b}, v7.16b
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x4d40c969 // ld1r {v9.4s}, [x11]
-	WORD $0x4e23e529 // fcmeq v9.4s, v9.4s, v3.4s
-	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
-	WORD $0x3dc00949 // ldr q9, [x10,#32]
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x3d800946 // str q6, [x10,#32]
-	WORD $0x4e040186 // tbl v6.16b, {v12.16b}, v4.16b
-	WORD $0x4e26d586 // fadd v6.4s, v12.4s, v6.4s
-	WORD $0x4e0700c9 // tbl v9.16b, {v6.16b}, v7.16b
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x4d40c969 // ld1r {v9.4s}, [x11]
-	WORD $0x4e23e529 // fcmeq v9.4s, v9.4s, v3.4s
-	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
-	WORD $0x3dc01149 // ldr q9, [x10,#64]
-	WORD $0x4e29d4c6 // fadd v6.4s, v6.4s, v9.4s
-	WORD $0x3d801146 // str q6, [x10,#64]
+	WORD $0x3dc00147 // ldr q7, [x10]
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x3d800144 // str q4, [x10]
+	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
+	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
+	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x4d40c967 // ld1r {v7.4s}, [x11]
+	WORD $0x4e32e4e7 // fcmeq v7.4s, v7.4s, v18.4s
+	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
+	WORD $0x3dc00947 // ldr q7, [x10,#32]
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x3d800944 // str q4, [x10,#32]
+	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
+	WORD $0x4e24d624 // fadd v4.4s, v17.4s, v4.4s
+	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x4d40c967 // ld1r {v7.4s}, [x11]
+	WORD $0x4e32e4e7 // fcmeq v7.4s, v7.4s, v18.4s
+	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
+	WORD $0x3dc01147 // ldr q7, [x10,#64]
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x3d801144 // str q4, [x10,#64]
 	WORD $0xaa090121 // orr x1, x9, x9
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffe54b // b.lt .+0xfffffffffffffca8
+	WORD $0x54ffe4eb // b.lt .+0xfffffffffffffc9c
 	RET
 
 // func pairEnergy32_neon(frame *byte)
@@ -2799,9 +2815,9 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xf9403006 // ldr x6, [x0,#96]
 	WORD $0xf9406807 // ldr x7, [x0,#208]
-	WORD $0xf9407c08 // ldr x8, [x0,#248]
+	WORD $0xf9407808 // ldr x8, [x0,#240]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400240a // b.ge .+0x480
+	WORD $0x5400252a // b.ge .+0x4a4
 	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
 	WORD $0xb940012a // ldr w10, [x9]
 	WORD $0xb9400529 // ldr w9, [x9,#4]
@@ -2819,276 +2835,285 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc02c06 // ldr q6, [x0,#176]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940058c // ldr w12, [x12,#4]
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001a2 // ldr q2, [x13]
+	WORD $0x8b0c006c // add x12, x3, x12
+	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x3dc009a9 // ldr q9, [x13,#32]
+	WORD $0x3dc0098a // ldr q10, [x12,#32]
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
+	WORD $0x3dc011ab // ldr q11, [x13,#64]
+	WORD $0x3dc0118c // ldr q12, [x12,#64]
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
+	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x4e29cd2d // fmla v13.4s, v9.4s, v9.4s
+	WORD $0x4e2acd4e // fmla v14.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd6d // fmla v13.4s, v11.4s, v11.4s
+	WORD $0x4e2ccd8e // fmla v14.4s, v12.4s, v12.4s
+	WORD $0x3dc0000f // ldr q15, [x0]
+	WORD $0x6eade5f0 // fcmgt v16.4s, v15.4s, v13.4s
+	WORD $0x6eaee5f1 // fcmgt v17.4s, v15.4s, v14.4s
 	WORD $0x8a07014c // and x12, x10, x7
+	WORD $0x4eb11e32 // mov v18.16b, v17.16b
+	WORD $0x6e6f1dd2 // bsl v18.16b, v14.16b, v15.16b
 	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40c9a2 // ld1r {v2.4s}, [x13]
-	WORD $0x3dc03808 // ldr q8, [x0,#224]
-	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
-	WORD $0x3dc00009 // ldr q9, [x0]
-	WORD $0x4e291c42 // and v2.16b, v2.16b, v9.16b
-	WORD $0x3dc0300a // ldr q10, [x0,#192]
-	WORD $0x3dc0300b // ldr q11, [x0,#192]
-	WORD $0x3dc0300c // ldr q12, [x0,#192]
+	WORD $0x4d40c9b3 // ld1r {v19.4s}, [x13]
+	WORD $0x6e2efdee // fdiv v14.4s, v15.4s, v14.4s
+	WORD $0x3dc03814 // ldr q20, [x0,#224]
+	WORD $0x6eb3e693 // fcmgt v19.4s, v20.4s, v19.4s
+	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
+	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
+	WORD $0x4eb01e11 // mov v17.16b, v16.16b
+	WORD $0x6e6f1db1 // bsl v17.16b, v13.16b, v15.16b
+	WORD $0x6e2dfded // fdiv v13.4s, v15.4s, v13.4s
+	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
+	WORD $0x9100096b // add x11, x11, #0x2
+	WORD $0x3dc03010 // ldr q16, [x0,#192]
+	WORD $0x3dc03013 // ldr q19, [x0,#192]
+	WORD $0x3dc03015 // ldr q21, [x0,#192]
 	WORD $0x3d804c04 // str q4, [x0,#304]
 	WORD $0x3d805005 // str q5, [x0,#320]
 	WORD $0x3d805407 // str q7, [x0,#336]
+	WORD $0x3dc04403 // ldr q3, [x0,#272]
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x54001b2a // b.ge .+0x364
+	WORD $0x54000f2a // b.ge .+0x1e4
 	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
 	WORD $0xb940002d // ldr w13, [x1]
 	WORD $0xb940042e // ldr w14, [x1,#4]
-	WORD $0xb940082f // ldr w15, [x1,#8]
-	WORD $0xb9400c21 // ldr w1, [x1,#12]
-	WORD $0x8b0d0073 // add x19, x3, x13
-	WORD $0x3dc00263 // ldr q3, [x19]
-	WORD $0x8b0e0074 // add x20, x3, x14
-	WORD $0x3dc00284 // ldr q4, [x20]
-	WORD $0x8b0f0075 // add x21, x3, x15
-	WORD $0x3dc002a5 // ldr q5, [x21]
-	WORD $0x8b010076 // add x22, x3, x1
-	WORD $0x3dc002c6 // ldr q6, [x22]
-	WORD $0x3dc05407 // ldr q7, [x0,#336]
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x3dc00a68 // ldr q8, [x19,#32]
-	WORD $0x3dc00a89 // ldr q9, [x20,#32]
-	WORD $0x3dc00aad // ldr q13, [x21,#32]
-	WORD $0x3dc00ace // ldr q14, [x22,#32]
-	WORD $0x3dc04c0f // ldr q15, [x0,#304]
-	WORD $0x4eafd508 // fsub v8.4s, v8.4s, v15.4s
-	WORD $0x4eafd529 // fsub v9.4s, v9.4s, v15.4s
-	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x3dc01270 // ldr q16, [x19,#64]
-	WORD $0x3dc01291 // ldr q17, [x20,#64]
-	WORD $0x3dc012b2 // ldr q18, [x21,#64]
-	WORD $0x3dc012d3 // ldr q19, [x22,#64]
-	WORD $0x3dc05014 // ldr q20, [x0,#320]
-	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
-	WORD $0x4eb4d631 // fsub v17.4s, v17.4s, v20.4s
-	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
-	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
-	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
-	WORD $0x6e24dc96 // fmul v22.4s, v4.4s, v4.4s
-	WORD $0x6e25dcb7 // fmul v23.4s, v5.4s, v5.4s
-	WORD $0x6e26dcd8 // fmul v24.4s, v6.4s, v6.4s
-	WORD $0x4e28cd15 // fmla v21.4s, v8.4s, v8.4s
-	WORD $0x4e29cd36 // fmla v22.4s, v9.4s, v9.4s
-	WORD $0x4e2dcdb7 // fmla v23.4s, v13.4s, v13.4s
-	WORD $0x4e2ecdd8 // fmla v24.4s, v14.4s, v14.4s
-	WORD $0x4e30ce15 // fmla v21.4s, v16.4s, v16.4s
-	WORD $0x4e31ce36 // fmla v22.4s, v17.4s, v17.4s
-	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
-	WORD $0x4e33ce78 // fmla v24.4s, v19.4s, v19.4s
-	WORD $0x6eb5e459 // fcmgt v25.4s, v2.4s, v21.4s
-	WORD $0x3dc00002 // ldr q2, [x0]
-	WORD $0x6eb6e45a // fcmgt v26.4s, v2.4s, v22.4s
-	WORD $0x6eb7e45b // fcmgt v27.4s, v2.4s, v23.4s
-	WORD $0x6eb8e45c // fcmgt v28.4s, v2.4s, v24.4s
-	WORD $0x6e35fc5d // fdiv v29.4s, v2.4s, v21.4s
-	WORD $0x6e36fc5e // fdiv v30.4s, v2.4s, v22.4s
-	WORD $0x6e37fc5f // fdiv v31.4s, v2.4s, v23.4s
-	WORD $0x6e38fc47 // fdiv v7.4s, v2.4s, v24.4s
-	WORD $0x4e3d1f39 // and v25.16b, v25.16b, v29.16b
-	WORD $0x4e3e1f5a // and v26.16b, v26.16b, v30.16b
-	WORD $0x4e3f1f7b // and v27.16b, v27.16b, v31.16b
-	WORD $0x4e271f87 // and v7.16b, v28.16b, v7.16b
-	WORD $0x6e39df3c // fmul v28.4s, v25.4s, v25.4s
-	WORD $0x6e3adf5d // fmul v29.4s, v26.4s, v26.4s
-	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
-	WORD $0x6e27dcff // fmul v31.4s, v7.4s, v7.4s
-	WORD $0x6e39df99 // fmul v25.4s, v28.4s, v25.4s
-	WORD $0x6e3adfba // fmul v26.4s, v29.4s, v26.4s
-	WORD $0x6e3bdfdb // fmul v27.4s, v30.4s, v27.4s
-	WORD $0x6e27dfe7 // fmul v7.4s, v31.4s, v7.4s
-	WORD $0x3dc0040f // ldr q15, [x0,#16]
-	WORD $0x3dc00814 // ldr q20, [x0,#32]
-	WORD $0x4e39cdf4 // fmla v20.4s, v15.4s, v25.4s
-	WORD $0x3dc00802 // ldr q2, [x0,#32]
-	WORD $0x4e3acde2 // fmla v2.4s, v15.4s, v26.4s
-	WORD $0x3d80580c // str q12, [x0,#352]
-	WORD $0x3dc0080c // ldr q12, [x0,#32]
-	WORD $0x4e3bcdec // fmla v12.4s, v15.4s, v27.4s
-	WORD $0x3d805c13 // str q19, [x0,#368]
-	WORD $0x3dc00813 // ldr q19, [x0,#32]
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x8b0d006d // add x13, x3, x13
+	WORD $0x3dc001a4 // ldr q4, [x13]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0x3dc001c5 // ldr q5, [x14]
+	WORD $0x3dc05406 // ldr q6, [x0,#336]
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x3dc009a7 // ldr q7, [x13,#32]
+	WORD $0x3dc009d4 // ldr q20, [x14,#32]
+	WORD $0x3dc04c16 // ldr q22, [x0,#304]
+	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
+	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
+	WORD $0x3dc011b7 // ldr q23, [x13,#64]
+	WORD $0x3dc011d8 // ldr q24, [x14,#64]
+	WORD $0x3dc05019 // ldr q25, [x0,#320]
+	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
+	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
+	WORD $0x6e24dc9a // fmul v26.4s, v4.4s, v4.4s
+	WORD $0x6e25dcbb // fmul v27.4s, v5.4s, v5.4s
+	WORD $0x4e27ccfa // fmla v26.4s, v7.4s, v7.4s
+	WORD $0x4e34ce9b // fmla v27.4s, v20.4s, v20.4s
+	WORD $0x4e37cefa // fmla v26.4s, v23.4s, v23.4s
+	WORD $0x4e38cf1b // fmla v27.4s, v24.4s, v24.4s
+	WORD $0x6ebae5fc // fcmgt v28.4s, v15.4s, v26.4s
+	WORD $0x6ebbe5fd // fcmgt v29.4s, v15.4s, v27.4s
+	WORD $0x4ebc1f9e // mov v30.16b, v28.16b
+	WORD $0x6e6f1f5e // bsl v30.16b, v26.16b, v15.16b
+	WORD $0x4ebd1fbf // mov v31.16b, v29.16b
+	WORD $0x6e6f1f7f // bsl v31.16b, v27.16b, v15.16b
+	WORD $0x6e3afdfa // fdiv v26.4s, v15.4s, v26.4s
+	WORD $0x6e3bfdfb // fdiv v27.4s, v15.4s, v27.4s
+	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
+	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
+	WORD $0xb85f802d // ldur w13, [x1,#-8]
+	WORD $0xb85fc021 // ldur w1, [x1,#-4]
+	WORD $0x6e2dddbc // fmul v28.4s, v13.4s, v13.4s
+	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
+	WORD $0x6e2ddf8d // fmul v13.4s, v28.4s, v13.4s
+	WORD $0x6e2edfae // fmul v14.4s, v29.4s, v14.4s
+	WORD $0x3dc00406 // ldr q6, [x0,#16]
+	WORD $0x3dc0080f // ldr q15, [x0,#32]
+	WORD $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
+	WORD $0x3dc00816 // ldr q22, [x0,#32]
+	WORD $0x4e2eccd6 // fmla v22.4s, v6.4s, v14.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x6e3edfde // fmul v30.4s, v30.4s, v30.4s
-	WORD $0x6e3fdfff // fmul v31.4s, v31.4s, v31.4s
-	WORD $0x6e3cde94 // fmul v20.4s, v20.4s, v28.4s
-	WORD $0x6e3ddc5c // fmul v28.4s, v2.4s, v29.4s
-	WORD $0x6e3edd9d // fmul v29.4s, v12.4s, v30.4s
-	WORD $0x6e3fde73 // fmul v19.4s, v19.4s, v31.4s
-	WORD $0x3dc00c1e // ldr q30, [x0,#48]
-	WORD $0x3dc0101f // ldr q31, [x0,#64]
-	WORD $0x4e39cfdf // fmla v31.4s, v30.4s, v25.4s
-	WORD $0x3dc0100c // ldr q12, [x0,#64]
-	WORD $0x4e3acfcc // fmla v12.4s, v30.4s, v26.4s
-	WORD $0x3dc01002 // ldr q2, [x0,#64]
-	WORD $0x4e3bcfc2 // fmla v2.4s, v30.4s, v27.4s
+	WORD $0x6e3cddfc // fmul v28.4s, v15.4s, v28.4s
+	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
+	WORD $0x3dc00c1d // ldr q29, [x0,#48]
 	WORD $0x3dc0100f // ldr q15, [x0,#64]
-	WORD $0x4e27cfcf // fmla v15.4s, v30.4s, v7.4s
-	WORD $0x6e39dff9 // fmul v25.4s, v31.4s, v25.4s
-	WORD $0x6e3add9a // fmul v26.4s, v12.4s, v26.4s
-	WORD $0x6e3bdc5b // fmul v27.4s, v2.4s, v27.4s
-	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
-	WORD $0x0e617b2f // fcvtl v15.2d, v25.2s
-	WORD $0x0e617b5f // fcvtl v31.2d, v26.2s
-	WORD $0x0e617b6c // fcvtl v12.2d, v27.2s
-	WORD $0x0e6178e2 // fcvtl v2.2d, v7.2s
-	WORD $0x3dc0441e // ldr q30, [x0,#272]
-	WORD $0x4e1e0339 // tbl v25.16b, {v25.16b}, v30.16b
-	WORD $0x4e1e035a // tbl v26.16b, {v26.16b}, v30.16b
-	WORD $0x4e1e037b // tbl v27.16b, {v27.16b}, v30.16b
-	WORD $0x4e1e00e7 // tbl v7.16b, {v7.16b}, v30.16b
-	WORD $0x0e617b39 // fcvtl v25.2d, v25.2s
-	WORD $0x0e617b5a // fcvtl v26.2d, v26.2s
-	WORD $0x0e617b7b // fcvtl v27.2d, v27.2s
-	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	WORD $0x4e7ad7f9 // fadd v25.2d, v31.2d, v26.2d
-	WORD $0x4e7bd59a // fadd v26.2d, v12.2d, v27.2d
-	WORD $0x4e67d447 // fadd v7.2d, v2.2d, v7.2d
-	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
-	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
-	WORD $0x4e67d5e0 // fadd v0.2d, v15.2d, v7.2d
-	WORD $0x6e35de87 // fmul v7.4s, v20.4s, v21.4s
-	WORD $0x6e36df8f // fmul v15.4s, v28.4s, v22.4s
-	WORD $0x6e37dfb5 // fmul v21.4s, v29.4s, v23.4s
-	WORD $0x6e38de76 // fmul v22.4s, v19.4s, v24.4s
-	WORD $0x0e6178f7 // fcvtl v23.2d, v7.2s
-	WORD $0x0e6179f8 // fcvtl v24.2d, v15.2s
-	WORD $0x0e617ab9 // fcvtl v25.2d, v21.2s
-	WORD $0x0e617ada // fcvtl v26.2d, v22.2s
-	WORD $0x4e1e00e7 // tbl v7.16b, {v7.16b}, v30.16b
-	WORD $0x4e1e01ef // tbl v15.16b, {v15.16b}, v30.16b
-	WORD $0x4e1e02b5 // tbl v21.16b, {v21.16b}, v30.16b
-	WORD $0x4e1e02d6 // tbl v22.16b, {v22.16b}, v30.16b
-	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	WORD $0x4e2dcfaf // fmla v15.4s, v29.4s, v13.4s
+	WORD $0x3dc01006 // ldr q6, [x0,#64]
+	WORD $0x4e2ecfa6 // fmla v6.4s, v29.4s, v14.4s
+	WORD $0x6e2dddef // fmul v15.4s, v15.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x0e6179ee // fcvtl v14.2d, v15.2s
+	WORD $0x0e6178cd // fcvtl v13.2d, v6.2s
+	WORD $0x4e0301ef // tbl v15.16b, {v15.16b}, v3.16b
+	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
 	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
-	WORD $0x0e617ab5 // fcvtl v21.2d, v21.2s
-	WORD $0x0e617ad6 // fcvtl v22.2d, v22.2s
-	WORD $0x4e67d6e7 // fadd v7.2d, v23.2d, v7.2d
-	WORD $0x4e6fd70f // fadd v15.2d, v24.2d, v15.2d
-	WORD $0x4e75d735 // fadd v21.2d, v25.2d, v21.2d
-	WORD $0x4e76d756 // fadd v22.2d, v26.2d, v22.2d
-	WORD $0x4e67d427 // fadd v7.2d, v1.2d, v7.2d
-	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
-	WORD $0x4e75d4e7 // fadd v7.2d, v7.2d, v21.2d
-	WORD $0x4e76d4e1 // fadd v1.2d, v7.2d, v22.2d
-	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
-	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
-	WORD $0x6e25dfa5 // fmul v5.4s, v29.4s, v5.4s
-	WORD $0x6e26de66 // fmul v6.4s, v19.4s, v6.4s
-	WORD $0x4ea3d547 // fsub v7.4s, v10.4s, v3.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6d4ea // fsub v10.4s, v7.4s, v6.4s
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
+	WORD $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
+	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
+	WORD $0x4e66d5e0 // fadd v0.2d, v15.2d, v6.2d
+	WORD $0x6e31df86 // fmul v6.4s, v28.4s, v17.4s
+	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
+	WORD $0x0e6178d1 // fcvtl v17.2d, v6.2s
+	WORD $0x0e617a4f // fcvtl v15.2d, v18.2s
+	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
+	WORD $0x4e030252 // tbl v18.16b, {v18.16b}, v3.16b
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
+	WORD $0x4e66d626 // fadd v6.2d, v17.2d, v6.2d
+	WORD $0x4e72d5f2 // fadd v18.2d, v15.2d, v18.2d
+	WORD $0x4e66d426 // fadd v6.2d, v1.2d, v6.2d
+	WORD $0x4e72d4c1 // fadd v1.2d, v6.2d, v18.2d
+	WORD $0x4ea2cf90 // fmls v16.4s, v28.4s, v2.4s
+	WORD $0x4ea8ced0 // fmls v16.4s, v22.4s, v8.4s
 	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a7 // ldr q7, [x13]
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x3dc001cf // ldr q15, [x14]
-	WORD $0x8b0f008f // add x15, x4, x15
-	WORD $0x3dc001f5 // ldr q21, [x15]
+	WORD $0x3dc001a6 // ldr q6, [x13]
 	WORD $0x8b010081 // add x1, x4, x1
-	WORD $0x3dc00036 // ldr q22, [x1]
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
-	WORD $0x4e35d4a5 // fadd v5.4s, v5.4s, v21.4s
-	WORD $0x4e36d4c6 // fadd v6.4s, v6.4s, v22.4s
-	WORD $0x3d8001a3 // str q3, [x13]
-	WORD $0x3d8001c4 // str q4, [x14]
-	WORD $0x3d8001e5 // str q5, [x15]
-	WORD $0x3d800026 // str q6, [x1]
-	WORD $0x6e28de83 // fmul v3.4s, v20.4s, v8.4s
-	WORD $0x6e29df84 // fmul v4.4s, v28.4s, v9.4s
-	WORD $0x6e2ddfa5 // fmul v5.4s, v29.4s, v13.4s
-	WORD $0x6e2ede66 // fmul v6.4s, v19.4s, v14.4s
-	WORD $0x4ea3d567 // fsub v7.4s, v11.4s, v3.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6d4eb // fsub v11.4s, v7.4s, v6.4s
-	WORD $0x3dc009a7 // ldr q7, [x13,#32]
-	WORD $0x3dc009c8 // ldr q8, [x14,#32]
-	WORD $0x3dc009e9 // ldr q9, [x15,#32]
-	WORD $0x3dc0082d // ldr q13, [x1,#32]
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
-	WORD $0x3d8009a3 // str q3, [x13,#32]
-	WORD $0x3d8009c4 // str q4, [x14,#32]
-	WORD $0x3d8009e5 // str q5, [x15,#32]
-	WORD $0x3d800826 // str q6, [x1,#32]
-	WORD $0x6e30de83 // fmul v3.4s, v20.4s, v16.4s
-	WORD $0x6e31df84 // fmul v4.4s, v28.4s, v17.4s
-	WORD $0x6e32dfa5 // fmul v5.4s, v29.4s, v18.4s
-	WORD $0x3dc05c06 // ldr q6, [x0,#368]
-	WORD $0x6e26de66 // fmul v6.4s, v19.4s, v6.4s
-	WORD $0x3dc0580c // ldr q12, [x0,#352]
-	WORD $0x4ea3d587 // fsub v7.4s, v12.4s, v3.4s
-	WORD $0x4ea4d4e7 // fsub v7.4s, v7.4s, v4.4s
-	WORD $0x4ea5d4e7 // fsub v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6d4ec // fsub v12.4s, v7.4s, v6.4s
-	WORD $0x3dc011a7 // ldr q7, [x13,#64]
-	WORD $0x3dc011c8 // ldr q8, [x14,#64]
-	WORD $0x3dc011e9 // ldr q9, [x15,#64]
-	WORD $0x3dc0102d // ldr q13, [x1,#64]
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
-	WORD $0x3d8011a3 // str q3, [x13,#64]
-	WORD $0x3d8011c4 // str q4, [x14,#64]
-	WORD $0x3d8011e5 // str q5, [x15,#64]
-	WORD $0x3d801026 // str q6, [x1,#64]
-	WORD $0x9100116b // add x11, x11, #0x4
-	WORD $0x3dc00002 // ldr q2, [x0]
+	WORD $0x3dc00032 // ldr q18, [x1]
+	WORD $0x4e22cf86 // fmla v6.4s, v28.4s, v2.4s
+	WORD $0x4e28ced2 // fmla v18.4s, v22.4s, v8.4s
+	WORD $0x3d8001a6 // str q6, [x13]
+	WORD $0x3d800032 // str q18, [x1]
+	WORD $0x4ea9cf93 // fmls v19.4s, v28.4s, v9.4s
+	WORD $0x4eaaced3 // fmls v19.4s, v22.4s, v10.4s
+	WORD $0x3dc009a6 // ldr q6, [x13,#32]
+	WORD $0x3dc00832 // ldr q18, [x1,#32]
+	WORD $0x4e29cf86 // fmla v6.4s, v28.4s, v9.4s
+	WORD $0x4e2aced2 // fmla v18.4s, v22.4s, v10.4s
+	WORD $0x3d8009a6 // str q6, [x13,#32]
+	WORD $0x3d800832 // str q18, [x1,#32]
+	WORD $0x4eabcf95 // fmls v21.4s, v28.4s, v11.4s
+	WORD $0x4eacced5 // fmls v21.4s, v22.4s, v12.4s
+	WORD $0x3dc011a6 // ldr q6, [x13,#64]
+	WORD $0x3dc01032 // ldr q18, [x1,#64]
+	WORD $0x4e2bcf86 // fmla v6.4s, v28.4s, v11.4s
+	WORD $0x4e2cced2 // fmla v18.4s, v22.4s, v12.4s
+	WORD $0x3d8011a6 // str q6, [x13,#64]
+	WORD $0x3d801032 // str q18, [x1,#64]
+	WORD $0x9100096b // add x11, x11, #0x2
+	WORD $0x4ea41c82 // mov v2.16b, v4.16b
+	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
+	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
+	WORD $0x4eb41e8a // mov v10.16b, v20.16b
+	WORD $0x4eb71eeb // mov v11.16b, v23.16b
+	WORD $0x4eb81f0c // mov v12.16b, v24.16b
+	WORD $0x4eba1f4d // mov v13.16b, v26.16b
+	WORD $0x4ebb1f6e // mov v14.16b, v27.16b
+	WORD $0x4ebe1fd1 // mov v17.16b, v30.16b
+	WORD $0x4ebf1ff2 // mov v18.16b, v31.16b
+	WORD $0x3dc0000f // ldr q15, [x0]
 	WORD $0xeb09017f // cmp x11, x9
-	WORD $0x54ffe52b // b.lt .+0xfffffffffffffca4
+	WORD $0x54fff12b // b.lt .+0xfffffffffffffe24
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0xb85f816d // ldur w13, [x11,#-8]
+	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
+	WORD $0x6e2ddc86 // fmul v6.4s, v4.4s, v13.4s
+	WORD $0x6e2edca7 // fmul v7.4s, v5.4s, v14.4s
+	WORD $0x3dc0040d // ldr q13, [x0,#16]
+	WORD $0x3dc0080e // ldr q14, [x0,#32]
+	WORD $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
+	WORD $0x3dc00814 // ldr q20, [x0,#32]
+	WORD $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
+	WORD $0x3dc00c0e // ldr q14, [x0,#48]
+	WORD $0x3dc01014 // ldr q20, [x0,#64]
+	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
+	WORD $0x3dc01016 // ldr q22, [x0,#64]
+	WORD $0x4e27cdd6 // fmla v22.4s, v14.4s, v7.4s
+	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
+	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
+	WORD $0x0e6178d4 // fcvtl v20.2d, v6.2s
+	WORD $0x0e6178f6 // fcvtl v22.2d, v7.2s
+	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
+	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
+	WORD $0x4e67d6c7 // fadd v7.2d, v22.2d, v7.2d
+	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
+	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
+	WORD $0x6e31dc86 // fmul v6.4s, v4.4s, v17.4s
+	WORD $0x6e32dca7 // fmul v7.4s, v5.4s, v18.4s
+	WORD $0x0e6178d1 // fcvtl v17.2d, v6.2s
+	WORD $0x0e6178f2 // fcvtl v18.2d, v7.2s
+	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
+	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	WORD $0x4e66d626 // fadd v6.2d, v17.2d, v6.2d
+	WORD $0x4e67d647 // fadd v7.2d, v18.2d, v7.2d
+	WORD $0x4e66d426 // fadd v6.2d, v1.2d, v6.2d
+	WORD $0x4e67d4c1 // fadd v1.2d, v6.2d, v7.2d
+	WORD $0x4ea2cc90 // fmls v16.4s, v4.4s, v2.4s
+	WORD $0x4ea8ccb0 // fmls v16.4s, v5.4s, v8.4s
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x8b0b008b // add x11, x4, x11
+	WORD $0x3dc00167 // ldr q7, [x11]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
+	WORD $0x3d8001a6 // str q6, [x13]
+	WORD $0x3d800167 // str q7, [x11]
+	WORD $0x4ea9cc93 // fmls v19.4s, v4.4s, v9.4s
+	WORD $0x4eaaccb3 // fmls v19.4s, v5.4s, v10.4s
+	WORD $0x3dc009a2 // ldr q2, [x13,#32]
+	WORD $0x3dc00966 // ldr q6, [x11,#32]
+	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
+	WORD $0x4e2acca6 // fmla v6.4s, v5.4s, v10.4s
+	WORD $0x3d8009a2 // str q2, [x13,#32]
+	WORD $0x3d800966 // str q6, [x11,#32]
+	WORD $0x4eabcc95 // fmls v21.4s, v4.4s, v11.4s
+	WORD $0x4eacccb5 // fmls v21.4s, v5.4s, v12.4s
+	WORD $0x3dc011a2 // ldr q2, [x13,#64]
+	WORD $0x3dc01166 // ldr q6, [x11,#64]
+	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
+	WORD $0x4e2ccca6 // fmla v6.4s, v5.4s, v12.4s
+	WORD $0x3d8011a2 // str q2, [x13,#64]
+	WORD $0x3d801166 // str q6, [x11,#64]
 	WORD $0x8a08014a // and x10, x10, x8
 	WORD $0x3dc04802 // ldr q2, [x0,#288]
-	WORD $0x4e020143 // tbl v3.16b, {v10.16b}, v2.16b
-	WORD $0x4e23d543 // fadd v3.4s, v10.4s, v3.4s
-	WORD $0x3dc04404 // ldr q4, [x0,#272]
-	WORD $0x4e040065 // tbl v5.16b, {v3.16b}, v4.16b
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
+	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
+	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x8b0c00cb // add x11, x6, x12
 	WORD $0x4d40c965 // ld1r {v5.4s}, [x11]
 	WORD $0x3dc03806 // ldr q6, [x0,#224]
 	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD $0x8b0a008a // add x10, x4, x10
 	WORD $0x3dc00145 // ldr q5, [x10]
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x3d800143 // str q3, [x10]
-	WORD $0x4e020163 // tbl v3.16b, {v11.16b}, v2.16b
-	WORD $0x4e23d563 // fadd v3.4s, v11.4s, v3.4s
-	WORD $0x4e040065 // tbl v5.16b, {v3.16b}, v4.16b
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x3d800144 // str q4, [x10]
+	WORD $0x4e020264 // tbl v4.16b, {v19.16b}, v2.16b
+	WORD $0x4e24d664 // fadd v4.4s, v19.4s, v4.4s
+	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4d40c965 // ld1r {v5.4s}, [x11]
 	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD $0x3dc00945 // ldr q5, [x10,#32]
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x3d800943 // str q3, [x10,#32]
-	WORD $0x4e020183 // tbl v3.16b, {v12.16b}, v2.16b
-	WORD $0x4e23d583 // fadd v3.4s, v12.4s, v3.4s
-	WORD $0x4e040065 // tbl v5.16b, {v3.16b}, v4.16b
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x3d800944 // str q4, [x10,#32]
+	WORD $0x4e0202a4 // tbl v4.16b, {v21.16b}, v2.16b
+	WORD $0x4e24d6a4 // fadd v4.4s, v21.4s, v4.4s
+	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4d40c965 // ld1r {v5.4s}, [x11]
 	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD $0x4e231ca3 // and v3.16b, v5.16b, v3.16b
+	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
 	WORD $0x3dc01145 // ldr q5, [x10,#64]
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x3d801143 // str q3, [x10,#64]
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x3d801144 // str q4, [x10,#64]
 	WORD $0xaa090121 // orr x1, x9, x9
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffdc4b // b.lt .+0xfffffffffffffb88
+	WORD $0x54ffdb2b // b.lt .+0xfffffffffffffb64
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]

@@ -19,11 +19,13 @@ type forceKernel struct {
 	b                     *simd.Builder
 	lowerer               *expr.Lowerer
 	coords, forces, ranks simd.Buffer
+	limit                 simd.Vec // cutoff2
 	energy, virial        simd.Var[simd.Vec]
 }
 
 func (k *forceKernel) write(b *simd.Builder) {
 	k.b, k.lowerer = b, expr.NewLowerer(b, k.t)
+	k.limit = k.lowerer.Lower(k.cutoff2, nil)[0]
 	k.coords, k.forces, k.ranks = b.Buffer(), b.Buffer(), b.Buffer()
 	list, sums := b.Buffer(), b.Buffer()
 	at, end := simd.NewVar(b.IntParam()), simd.NewVar(b.IntParam())
@@ -39,37 +41,64 @@ func (k *forceKernel) write(b *simd.Builder) {
 	}
 }
 
+// pairs is one vector of pairs, halfway through the kernel.
+type pairs struct {
+	d [3]simd.Vec
+	distance
+}
+
+func (p *pairs) values() []*simd.Vec { return []*simd.Vec{&p.d[0], &p.d[1], &p.d[2], &p.r2, &p.ratio} }
+
+// row writes the loop over a row's tiles. The chain from a load to a store is
+// longer than a processor looks ahead, so the loop is pipelined: an iteration
+// takes new tiles as far as the division, and finishes those of the last one.
 func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
-	b := k.b
-	cutoff2 := k.lowerer.Lower(k.cutoff2, nil)[0]
+	b, streams := k.b, k.unroll*k.parts
 	x := k.tile.row(b, k.coords, row)
 	var force [3]simd.Var[simd.Vec]
 	for c := range force {
 		force[c] = simd.NewVar(b.Const(k.t, 0))
 	}
-	// In the row's first tile, a limit of zero leaves out the pairs that another
-	// lane counts.
-	var limits []simd.Var[simd.Vec]
-	for part := range k.parts {
-		later, _ := k.own(b, k.ranks, row, part)
-		limits = append(limits, simd.NewVar(later.Keep(cutoff2)))
-	}
-	b.For(start, end, k.unroll, func(at simd.Int) {
-		var clusters []simd.Int
-		for i := range k.unroll {
-			clusters = append(clusters, list.At(at, 4).Plus(4*i).LoadUint32())
-		}
-		b.Interleave(k.unroll*k.parts, func(i int) {
-			limit := cutoff2
-			if i < k.parts {
-				limit = limits[i].Get()
+	entry := func(at simd.Int, i int) simd.Int { return list.At(at, 4).Plus(4 * i).LoadUint32() }
+	begin := func(at simd.Int) (values []simd.Vec) {
+		b.Interleave(streams, func(i int) {
+			p := pairs{d: k.separation(k.coords, x, entry(at, i/k.parts), i%k.parts)}
+			r2 := norm2(p.d)
+			inside := r2.Less(k.limit)
+			if at == start && i < k.parts { // the row's own cluster: count each pair once
+				later, _ := k.own(b, k.ranks, row, i)
+				inside = inside.And(later)
 			}
-			k.pairs(x, &force, clusters[i/k.parts], i%k.parts, cutoff2, limit)
+			p.distance = newDistance(r2, k.limit, inside)
+			for _, v := range p.values() {
+				values = append(values, *v)
+			}
 		})
-		for _, limit := range limits {
-			limit.Set(cutoff2)
+		return values
+	}
+	var begun []simd.Var[simd.Vec]
+	for _, v := range begin(start) {
+		begun = append(begun, simd.NewVar(v))
+	}
+	finish := func(next simd.Int) {
+		rest := begun
+		b.Interleave(streams, func(i int) {
+			var p pairs
+			for _, v := range p.values() {
+				*v, rest = rest[0].Get(), rest[1:]
+			}
+			k.apply(&p, &force, entry(next, i/k.parts-k.unroll), i%k.parts)
+		})
+	}
+	b.For(start.Plus(k.unroll), end, k.unroll, func(at simd.Int) {
+		values := begin(at)
+		finish(at)
+		for i, v := range values {
+			begun[i].Set(v)
 		}
 	})
+	finish(end)
+
 	// Each particle's total goes to the lane that pairs it with itself.
 	own := row.And(b.Int(-cluster * k.size))
 	for c := range force {
@@ -85,20 +114,17 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 	}
 }
 
-// pairs adds the forces of one vector of pairs to both of their ends.
-func (k *forceKernel) pairs(x [3]simd.Vec, force *[3]simd.Var[simd.Vec], cluster simd.Int, part int, cutoff2, limit simd.Vec) {
-	d := k.separation(k.coords, x, cluster, part)
-	r2 := norm2(d)
-	inside := r2.Less(limit)
-	push := k.push.lower(k.lowerer, r2, cutoff2, inside)
+// apply adds the forces of one vector of pairs to both of their ends.
+func (k *forceKernel) apply(p *pairs, force *[3]simd.Var[simd.Vec], cluster simd.Int, part int) {
+	push := k.push.lower(k.lowerer, p.distance, k.limit)
 	if k.potential != nil {
-		k.accumulate(k.energy, k.potential.lower(k.lowerer, r2, cutoff2, inside))
-		k.accumulate(k.virial, push.Mul(r2))
+		k.accumulate(k.energy, k.potential.lower(k.lowerer, p.distance, k.limit))
+		k.accumulate(k.virial, push.Mul(p.r2))
 	}
-	for c := range d {
-		f, place := push.Mul(d[c]), k.force(k.forces, cluster, c, part)
-		force[c].Set(force[c].Get().Sub(f))
-		place.Store(f.Add(place.Load(k.t)))
+	for c, d := range p.d {
+		place := k.force(k.forces, cluster, c, part)
+		force[c].Set(push.FNMA(d, force[c].Get()))
+		place.Store(push.FMA(d, place.Load(k.t)))
 	}
 }
 

@@ -1,8 +1,6 @@
 package cell
 
 import (
-	"slices"
-
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -37,15 +35,24 @@ func newRadial(f expr.Expr, r *expr.Symbol, cutoff expr.Expr) radial {
 	return form
 }
 
-// lower returns the function where inside holds, and zero elsewhere.
-func (f *radial) lower(l *expr.Lowerer, r2, cutoff2 simd.Vec, inside simd.Mask) simd.Vec {
-	value := l.Lower(f.formula, func(s *expr.Symbol, _ int) simd.Vec {
-		// Distant pairs get harmless values, since denormal numbers are slow.
-		ratio := inside.Keep(cutoff2.Div(r2))
-		return []simd.Vec{r2.Min(cutoff2).Sqrt(), ratio, ratio.Sqrt()}[slices.Index([]*expr.Symbol{f.r, f.ratio, f.root}, s)]
-	})[0]
+// distance is a vector of pairs' distances. Pairs that do not count have
+// harmless values, since denormal numbers are slow. A program computes only
+// what its formulas read.
+type distance struct {
+	r2    simd.Vec // the square; that of the cutoff where a pair does not count
+	ratio simd.Vec // zero where a pair does not count
+}
+
+func newDistance(r2, cutoff2 simd.Vec, counts simd.Mask) distance {
+	return distance{counts.Select(r2, cutoff2), counts.Keep(cutoff2.Div(r2))}
+}
+
+// lower returns the function of the pairs that count, and zero for the others.
+func (f *radial) lower(l *expr.Lowerer, d distance, cutoff2 simd.Vec) simd.Vec {
+	symbols := map[*expr.Symbol]simd.Vec{f.r: d.r2.Sqrt(), f.ratio: d.ratio, f.root: d.ratio.Sqrt()}
+	value := l.Lower(f.formula, func(s *expr.Symbol, _ int) simd.Vec { return symbols[s] })[0]
 	if f.vanishes {
 		return value
 	}
-	return inside.Keep(value)
+	return d.r2.Less(cutoff2).Keep(value)
 }

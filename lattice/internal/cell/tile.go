@@ -26,7 +26,7 @@ func newTile(target simd.Target, t simd.Type) tile {
 	lanes := target.Lanes(t)
 	g := tile{t: t, size: t.Size(), lanes: lanes, width: min(cluster, lanes)}
 	g.rows, g.parts = lanes/g.width, cluster/g.width
-	g.unroll = max(1, target.Registers()/8/g.parts)
+	g.unroll = max(1, target.Registers()/16/g.parts)
 	return g
 }
 
