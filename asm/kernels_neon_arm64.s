@@ -995,44 +995,74 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9401c04 // ldr x4, [x0,#56]
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
-	WORD $0xf9405007 // ldr x7, [x0,#160]
-	WORD $0xf9406c08 // ldr x8, [x0,#216]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xf9403c09 // ldr x9, [x0,#120]
+	WORD $0xf940580a // ldr x10, [x0,#176]
+	WORD $0xf940740b // ldr x11, [x0,#232]
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54001d4a // b.ge .+0x3a8
-	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
-	WORD $0xb940012a // ldr w10, [x9]
-	WORD $0xb9400529 // ldr w9, [x9,#4]
-	WORD $0x9100082b // add x11, x1, #0x2
-	WORD $0x8b0a006c // add x12, x3, x10
-	WORD $0x4d40cd82 // ld1r {v2.2d}, [x12]
-	WORD $0x3dc03803 // ldr q3, [x0,#224]
+	WORD $0x540020aa // b.ge .+0x414
+	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940058c // ldr w12, [x12,#4]
+	WORD $0x8b0701ae // add x14, x13, x7
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x8b0801ae // add x14, x13, x8
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x8b0901ae // add x14, x13, x9
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x9100082e // add x14, x1, #0x2
+	WORD $0x8b0d006f // add x15, x3, x13
+	WORD $0x4d40cde2 // ld1r {v2.2d}, [x15]
+	WORD $0x3dc03c03 // ldr q3, [x0,#240]
 	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
-	WORD $0x91010190 // add x16, x12, #0x40
+	WORD $0x910101f0 // add x16, x15, #0x40
 	WORD $0x4d40ce04 // ld1r {v4.2d}, [x16]
 	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
-	WORD $0x91020190 // add x16, x12, #0x80
+	WORD $0x910201f0 // add x16, x15, #0x80
 	WORD $0x4d40ce05 // ld1r {v5.2d}, [x16]
 	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc02406 // ldr q6, [x0,#144]
+	WORD $0x3dc02806 // ldr q6, [x0,#160]
 	WORD $0x6ee2e4c7 // fcmgt v7.2d, v6.2d, v2.2d
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
-	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
-	WORD $0xb940018d // ldr w13, [x12]
-	WORD $0xb940018c // ldr w12, [x12]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001a2 // ldr q2, [x13]
-	WORD $0x8b0c006c // add x12, x3, x12
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
+	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
+	WORD $0xb94001f3 // ldr w19, [x15]
+	WORD $0xb94001ef // ldr w15, [x15]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00262 // ldr q2, [x19]
+	WORD $0x8b0f006f // add x15, x3, x15
+	WORD $0x3dc005e8 // ldr q8, [x15,#16]
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	WORD $0x3dc011a9 // ldr q9, [x13,#64]
-	WORD $0x3dc0158a // ldr q10, [x12,#80]
+	WORD $0x3dc01269 // ldr q9, [x19,#64]
+	WORD $0x3dc015ea // ldr q10, [x15,#80]
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	WORD $0x3dc021ab // ldr q11, [x13,#128]
-	WORD $0x3dc0258c // ldr q12, [x12,#144]
+	WORD $0x3dc0226b // ldr q11, [x19,#128]
+	WORD $0x3dc025ec // ldr q12, [x15,#144]
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
 	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
@@ -1043,13 +1073,13 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e6ccd8e // fmla v14.2d, v12.2d, v12.2d
 	WORD $0x6eede40f // fcmgt v15.2d, v0.2d, v13.2d
 	WORD $0x6eeee410 // fcmgt v16.2d, v0.2d, v14.2d
-	WORD $0x8a07014c // and x12, x10, x7
-	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40cdb1 // ld1r {v17.2d}, [x13]
-	WORD $0x4d40cdb2 // ld1r {v18.2d}, [x13]
-	WORD $0x3dc03013 // ldr q19, [x0,#192]
+	WORD $0x8a0a01af // and x15, x13, x10
+	WORD $0x8b0f00d3 // add x19, x6, x15
+	WORD $0x4d40ce71 // ld1r {v17.2d}, [x19]
+	WORD $0x4d40ce72 // ld1r {v18.2d}, [x19]
+	WORD $0x3dc03413 // ldr q19, [x0,#208]
 	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
-	WORD $0x3dc02c14 // ldr q20, [x0,#176]
+	WORD $0x3dc03014 // ldr q20, [x0,#192]
 	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e321def // and v15.16b, v15.16b, v18.16b
@@ -1057,28 +1087,28 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6dfc0d // fdiv v13.2d, v0.2d, v13.2d
 	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
-	WORD $0x9100056b // add x11, x11, #0x1
-	WORD $0x3dc01c0f // ldr q15, [x0,#112]
-	WORD $0x3dc01c10 // ldr q16, [x0,#112]
-	WORD $0x3dc01c11 // ldr q17, [x0,#112]
+	WORD $0x910005ce // add x14, x14, #0x1
+	WORD $0x3dc0200f // ldr q15, [x0,#128]
+	WORD $0x3dc02010 // ldr q16, [x0,#128]
+	WORD $0x3dc02011 // ldr q17, [x0,#128]
 	WORD $0x3dc00812 // ldr q18, [x0,#32]
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000a2a // b.ge .+0x144
-	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
-	WORD $0xb940002d // ldr w13, [x1]
-	WORD $0xb940002e // ldr w14, [x1]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001b5 // ldr q21, [x13]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0x3dc005d6 // ldr q22, [x14,#16]
+	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
+	WORD $0xb9400033 // ldr w19, [x1]
+	WORD $0xb9400034 // ldr w20, [x1]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00275 // ldr q21, [x19]
+	WORD $0x8b140074 // add x20, x3, x20
+	WORD $0x3dc00696 // ldr q22, [x20,#16]
 	WORD $0x4ee7d6b5 // fsub v21.2d, v21.2d, v7.2d
 	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
-	WORD $0x3dc011b7 // ldr q23, [x13,#64]
-	WORD $0x3dc015d8 // ldr q24, [x14,#80]
+	WORD $0x3dc01277 // ldr q23, [x19,#64]
+	WORD $0x3dc01698 // ldr q24, [x20,#80]
 	WORD $0x4ee4d6f7 // fsub v23.2d, v23.2d, v4.2d
 	WORD $0x4ee4d718 // fsub v24.2d, v24.2d, v4.2d
-	WORD $0x3dc021b9 // ldr q25, [x13,#128]
-	WORD $0x3dc025da // ldr q26, [x14,#144]
+	WORD $0x3dc02279 // ldr q25, [x19,#128]
+	WORD $0x3dc0269a // ldr q26, [x20,#144]
 	WORD $0x4ee5d739 // fsub v25.2d, v25.2d, v5.2d
 	WORD $0x4ee5d75a // fsub v26.2d, v26.2d, v5.2d
 	WORD $0x6e75debb // fmul v27.2d, v21.2d, v21.2d
@@ -1093,7 +1123,7 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e7cfc1c // fdiv v28.2d, v0.2d, v28.2d
 	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
 	WORD $0x4e3c1fdc // and v28.16b, v30.16b, v28.16b
-	WORD $0xb85fc02d // ldur w13, [x1,#-4]
+	WORD $0xb85fc033 // ldur w19, [x1,#-4]
 	WORD $0xb85fc021 // ldur w1, [x1,#-4]
 	WORD $0x6e6dddbd // fmul v29.2d, v13.2d, v13.2d
 	WORD $0x6e6eddde // fmul v30.2d, v14.2d, v14.2d
@@ -1109,31 +1139,31 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e7edffe // fmul v30.2d, v31.2d, v30.2d
 	WORD $0x4ee2cfaf // fmls v15.2d, v29.2d, v2.2d
 	WORD $0x4ee8cfcf // fmls v15.2d, v30.2d, v8.2d
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001bf // ldr q31, [x13]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc0027f // ldr q31, [x19]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc0042e // ldr q14, [x1,#16]
 	WORD $0x4e62cfbf // fmla v31.2d, v29.2d, v2.2d
 	WORD $0x4e68cfce // fmla v14.2d, v30.2d, v8.2d
-	WORD $0x3d8001bf // str q31, [x13]
+	WORD $0x3d80027f // str q31, [x19]
 	WORD $0x3d80042e // str q14, [x1,#16]
 	WORD $0x4ee9cfb0 // fmls v16.2d, v29.2d, v9.2d
 	WORD $0x4eeacfd0 // fmls v16.2d, v30.2d, v10.2d
-	WORD $0x3dc011bf // ldr q31, [x13,#64]
+	WORD $0x3dc0127f // ldr q31, [x19,#64]
 	WORD $0x3dc0142e // ldr q14, [x1,#80]
 	WORD $0x4e69cfbf // fmla v31.2d, v29.2d, v9.2d
 	WORD $0x4e6acfce // fmla v14.2d, v30.2d, v10.2d
-	WORD $0x3d8011bf // str q31, [x13,#64]
+	WORD $0x3d80127f // str q31, [x19,#64]
 	WORD $0x3d80142e // str q14, [x1,#80]
 	WORD $0x4eebcfb1 // fmls v17.2d, v29.2d, v11.2d
 	WORD $0x4eeccfd1 // fmls v17.2d, v30.2d, v12.2d
-	WORD $0x3dc021bf // ldr q31, [x13,#128]
+	WORD $0x3dc0227f // ldr q31, [x19,#128]
 	WORD $0x3dc0242e // ldr q14, [x1,#144]
 	WORD $0x4e6bcfbf // fmla v31.2d, v29.2d, v11.2d
 	WORD $0x4e6ccfce // fmla v14.2d, v30.2d, v12.2d
-	WORD $0x3d8021bf // str q31, [x13,#128]
+	WORD $0x3d80227f // str q31, [x19,#128]
 	WORD $0x3d80242e // str q14, [x1,#144]
-	WORD $0x9100056b // add x11, x11, #0x1
+	WORD $0x910005ce // add x14, x14, #0x1
 	WORD $0x4eb51ea2 // mov v2.16b, v21.16b
 	WORD $0x4eb61ec8 // mov v8.16b, v22.16b
 	WORD $0x4eb71ee9 // mov v9.16b, v23.16b
@@ -1142,11 +1172,11 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4eba1f4c // mov v12.16b, v26.16b
 	WORD $0x4ebb1f6d // mov v13.16b, v27.16b
 	WORD $0x4ebc1f8e // mov v14.16b, v28.16b
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54fff62b // b.lt .+0xfffffffffffffec4
-	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
-	WORD $0xb85fc16d // ldur w13, [x11,#-4]
-	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
+	WORD $0xb85fc1d3 // ldur w19, [x14,#-4]
+	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
 	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
 	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
 	WORD $0x6e6ddc87 // fmul v7.2d, v4.2d, v13.2d
@@ -1161,128 +1191,158 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
 	WORD $0x4ee2cc8f // fmls v15.2d, v4.2d, v2.2d
 	WORD $0x4ee8ccaf // fmls v15.2d, v5.2d, v8.2d
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a7 // ldr q7, [x13]
-	WORD $0x8b0b008b // add x11, x4, x11
-	WORD $0x3dc0056d // ldr q13, [x11,#16]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00267 // ldr q7, [x19]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc005cd // ldr q13, [x14,#16]
 	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
 	WORD $0x4e68ccad // fmla v13.2d, v5.2d, v8.2d
-	WORD $0x3d8001a7 // str q7, [x13]
-	WORD $0x3d80056d // str q13, [x11,#16]
+	WORD $0x3d800267 // str q7, [x19]
+	WORD $0x3d8005cd // str q13, [x14,#16]
 	WORD $0x4ee9cc90 // fmls v16.2d, v4.2d, v9.2d
 	WORD $0x4eeaccb0 // fmls v16.2d, v5.2d, v10.2d
-	WORD $0x3dc011a2 // ldr q2, [x13,#64]
-	WORD $0x3dc01567 // ldr q7, [x11,#80]
+	WORD $0x3dc01262 // ldr q2, [x19,#64]
+	WORD $0x3dc015c7 // ldr q7, [x14,#80]
 	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
 	WORD $0x4e6acca7 // fmla v7.2d, v5.2d, v10.2d
-	WORD $0x3d8011a2 // str q2, [x13,#64]
-	WORD $0x3d801567 // str q7, [x11,#80]
+	WORD $0x3d801262 // str q2, [x19,#64]
+	WORD $0x3d8015c7 // str q7, [x14,#80]
 	WORD $0x4eebcc91 // fmls v17.2d, v4.2d, v11.2d
 	WORD $0x4eecccb1 // fmls v17.2d, v5.2d, v12.2d
-	WORD $0x3dc021a2 // ldr q2, [x13,#128]
-	WORD $0x3dc02567 // ldr q7, [x11,#144]
+	WORD $0x3dc02262 // ldr q2, [x19,#128]
+	WORD $0x3dc025c7 // ldr q7, [x14,#144]
 	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
 	WORD $0x4e6ccca7 // fmla v7.2d, v5.2d, v12.2d
-	WORD $0x3d8021a2 // str q2, [x13,#128]
-	WORD $0x3d802567 // str q7, [x11,#144]
-	WORD $0x8a08014a // and x10, x10, x8
-	WORD $0x3dc03c02 // ldr q2, [x0,#240]
+	WORD $0x3d802262 // str q2, [x19,#128]
+	WORD $0x3d8025c7 // str q7, [x14,#144]
+	WORD $0x8a0b01ad // and x13, x13, x11
+	WORD $0x3dc04002 // ldr q2, [x0,#256]
 	WORD $0x4e0201e4 // tbl v4.16b, {v15.16b}, v2.16b
 	WORD $0x4e64d5e4 // fadd v4.2d, v15.2d, v4.2d
-	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x8b0f00ce // add x14, x6, x15
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e74e4a5 // fcmeq v5.2d, v5.2d, v20.2d
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00147 // ldr q7, [x10]
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a7 // ldr q7, [x13]
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x3d800145 // str q5, [x10]
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3d8001a5 // str q5, [x13]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e73e4a5 // fcmeq v5.2d, v5.2d, v19.2d
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc00545 // ldr q5, [x10,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d800544 // str q4, [x10,#16]
+	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
 	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e74e4a5 // fcmeq v5.2d, v5.2d, v20.2d
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x3dc01147 // ldr q7, [x10,#64]
+	WORD $0x3dc011a7 // ldr q7, [x13,#64]
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x3d801145 // str q5, [x10,#64]
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3d8011a5 // str q5, [x13,#64]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e73e4a5 // fcmeq v5.2d, v5.2d, v19.2d
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc01545 // ldr q5, [x10,#80]
+	WORD $0x3dc015a5 // ldr q5, [x13,#80]
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d801544 // str q4, [x10,#80]
+	WORD $0x3d8015a4 // str q4, [x13,#80]
 	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
 	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e74e4a5 // fcmeq v5.2d, v5.2d, v20.2d
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x3dc02147 // ldr q7, [x10,#128]
+	WORD $0x3dc021a7 // ldr q7, [x13,#128]
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x3d802145 // str q5, [x10,#128]
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3d8021a5 // str q5, [x13,#128]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e73e4a5 // fcmeq v5.2d, v5.2d, v19.2d
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc02545 // ldr q5, [x10,#144]
+	WORD $0x3dc025a5 // ldr q5, [x13,#144]
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d802544 // str q4, [x10,#144]
-	WORD $0xaa090121 // orr x1, x9, x9
+	WORD $0x3d8025a4 // str q4, [x13,#144]
+	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffe30b // b.lt .+0xfffffffffffffc60
+	WORD $0x54ffdfab // b.lt .+0xfffffffffffffbf4
 	RET
 
 // func pairEnergy64_neon(frame *byte)
 TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
 	WORD $0xf9403c01 // ldr x1, [x0,#120]
-	WORD $0x3dc02400 // ldr q0, [x0,#144]
-	WORD $0x3dc02401 // ldr q1, [x0,#144]
+	WORD $0x3dc02800 // ldr q0, [x0,#160]
+	WORD $0x3dc02801 // ldr q1, [x0,#160]
 	WORD $0xf9404002 // ldr x2, [x0,#128]
 	WORD $0xf9402803 // ldr x3, [x0,#80]
 	WORD $0xf9402c04 // ldr x4, [x0,#88]
 	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xf9403006 // ldr x6, [x0,#96]
-	WORD $0xf9406007 // ldr x7, [x0,#192]
-	WORD $0xf9407c08 // ldr x8, [x0,#248]
+	WORD $0xf9404407 // ldr x7, [x0,#136]
+	WORD $0xf9404808 // ldr x8, [x0,#144]
+	WORD $0xf9404c09 // ldr x9, [x0,#152]
+	WORD $0xf940680a // ldr x10, [x0,#208]
+	WORD $0xf940840b // ldr x11, [x0,#264]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400232a // b.ge .+0x464
-	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
-	WORD $0xb940012a // ldr w10, [x9]
-	WORD $0xb9400529 // ldr w9, [x9,#4]
-	WORD $0x9100082b // add x11, x1, #0x2
-	WORD $0x8b0a006c // add x12, x3, x10
-	WORD $0x4d40cd82 // ld1r {v2.2d}, [x12]
-	WORD $0x3dc04003 // ldr q3, [x0,#256]
+	WORD $0x5400268a // b.ge .+0x4d0
+	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940058c // ldr w12, [x12,#4]
+	WORD $0x8b0701ae // add x14, x13, x7
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x8b0801ae // add x14, x13, x8
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x8b0901ae // add x14, x13, x9
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x9100082e // add x14, x1, #0x2
+	WORD $0x8b0d006f // add x15, x3, x13
+	WORD $0x4d40cde2 // ld1r {v2.2d}, [x15]
+	WORD $0x3dc04403 // ldr q3, [x0,#272]
 	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
-	WORD $0x91010190 // add x16, x12, #0x40
+	WORD $0x910101f0 // add x16, x15, #0x40
 	WORD $0x4d40ce04 // ld1r {v4.2d}, [x16]
 	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
-	WORD $0x91020190 // add x16, x12, #0x80
+	WORD $0x910201f0 // add x16, x15, #0x80
 	WORD $0x4d40ce05 // ld1r {v5.2d}, [x16]
 	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc02c06 // ldr q6, [x0,#176]
+	WORD $0x3dc03006 // ldr q6, [x0,#192]
 	WORD $0x6ee2e4c7 // fcmgt v7.2d, v6.2d, v2.2d
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
-	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
-	WORD $0xb940018d // ldr w13, [x12]
-	WORD $0xb940018c // ldr w12, [x12]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001a2 // ldr q2, [x13]
-	WORD $0x8b0c006c // add x12, x3, x12
-	WORD $0x3dc00588 // ldr q8, [x12,#16]
+	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
+	WORD $0xb94001f3 // ldr w19, [x15]
+	WORD $0xb94001ef // ldr w15, [x15]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00262 // ldr q2, [x19]
+	WORD $0x8b0f006f // add x15, x3, x15
+	WORD $0x3dc005e8 // ldr q8, [x15,#16]
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	WORD $0x3dc011a9 // ldr q9, [x13,#64]
-	WORD $0x3dc0158a // ldr q10, [x12,#80]
+	WORD $0x3dc01269 // ldr q9, [x19,#64]
+	WORD $0x3dc015ea // ldr q10, [x15,#80]
 	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
 	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	WORD $0x3dc021ab // ldr q11, [x13,#128]
-	WORD $0x3dc0258c // ldr q12, [x12,#144]
+	WORD $0x3dc0226b // ldr q11, [x19,#128]
+	WORD $0x3dc025ec // ldr q12, [x15,#144]
 	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
 	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
 	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
@@ -1294,13 +1354,13 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc0000f // ldr q15, [x0]
 	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
 	WORD $0x6eeee5f1 // fcmgt v17.2d, v15.2d, v14.2d
-	WORD $0x8a07014c // and x12, x10, x7
-	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40cdb2 // ld1r {v18.2d}, [x13]
-	WORD $0x4d40cdb3 // ld1r {v19.2d}, [x13]
-	WORD $0x3dc03814 // ldr q20, [x0,#224]
+	WORD $0x8a0a01af // and x15, x13, x10
+	WORD $0x8b0f00d3 // add x19, x6, x15
+	WORD $0x4d40ce72 // ld1r {v18.2d}, [x19]
+	WORD $0x4d40ce73 // ld1r {v19.2d}, [x19]
+	WORD $0x3dc03c14 // ldr q20, [x0,#240]
 	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
-	WORD $0x3dc03415 // ldr q21, [x0,#208]
+	WORD $0x3dc03815 // ldr q21, [x0,#224]
 	WORD $0x6ef3e6b3 // fcmgt v19.2d, v21.2d, v19.2d
 	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
 	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
@@ -1312,34 +1372,34 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
 	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
-	WORD $0x9100056b // add x11, x11, #0x1
-	WORD $0x3dc02410 // ldr q16, [x0,#144]
-	WORD $0x3dc02411 // ldr q17, [x0,#144]
-	WORD $0x3dc02416 // ldr q22, [x0,#144]
-	WORD $0x3d804804 // str q4, [x0,#288]
-	WORD $0x3d804c05 // str q5, [x0,#304]
-	WORD $0x3d805007 // str q7, [x0,#320]
+	WORD $0x910005ce // add x14, x14, #0x1
+	WORD $0x3dc02810 // ldr q16, [x0,#160]
+	WORD $0x3dc02811 // ldr q17, [x0,#160]
+	WORD $0x3dc02816 // ldr q22, [x0,#160]
+	WORD $0x3d804c04 // str q4, [x0,#304]
+	WORD $0x3d805005 // str q5, [x0,#320]
+	WORD $0x3d805407 // str q7, [x0,#336]
 	WORD $0x3dc00403 // ldr q3, [x0,#16]
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000d2a // b.ge .+0x1a4
-	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
-	WORD $0xb940002d // ldr w13, [x1]
-	WORD $0xb940002e // ldr w14, [x1]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001a4 // ldr q4, [x13]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0x3dc005c5 // ldr q5, [x14,#16]
-	WORD $0x3dc05006 // ldr q6, [x0,#320]
+	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
+	WORD $0xb9400033 // ldr w19, [x1]
+	WORD $0xb9400034 // ldr w20, [x1]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00264 // ldr q4, [x19]
+	WORD $0x8b140074 // add x20, x3, x20
+	WORD $0x3dc00685 // ldr q5, [x20,#16]
+	WORD $0x3dc05406 // ldr q6, [x0,#336]
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x3dc011a7 // ldr q7, [x13,#64]
-	WORD $0x3dc015d4 // ldr q20, [x14,#80]
-	WORD $0x3dc04815 // ldr q21, [x0,#288]
+	WORD $0x3dc01267 // ldr q7, [x19,#64]
+	WORD $0x3dc01694 // ldr q20, [x20,#80]
+	WORD $0x3dc04c15 // ldr q21, [x0,#304]
 	WORD $0x4ef5d4e7 // fsub v7.2d, v7.2d, v21.2d
 	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x3dc021b7 // ldr q23, [x13,#128]
-	WORD $0x3dc025d8 // ldr q24, [x14,#144]
-	WORD $0x3dc04c19 // ldr q25, [x0,#304]
+	WORD $0x3dc02277 // ldr q23, [x19,#128]
+	WORD $0x3dc02698 // ldr q24, [x20,#144]
+	WORD $0x3dc05019 // ldr q25, [x0,#320]
 	WORD $0x4ef9d6f7 // fsub v23.2d, v23.2d, v25.2d
 	WORD $0x4ef9d718 // fsub v24.2d, v24.2d, v25.2d
 	WORD $0x6e64dc9a // fmul v26.2d, v4.2d, v4.2d
@@ -1358,7 +1418,7 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e7bfdfb // fdiv v27.2d, v15.2d, v27.2d
 	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
 	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
-	WORD $0xb85fc02d // ldur w13, [x1,#-4]
+	WORD $0xb85fc033 // ldur w19, [x1,#-4]
 	WORD $0xb85fc021 // ldur w1, [x1,#-4]
 	WORD $0x6e6dddbc // fmul v28.2d, v13.2d, v13.2d
 	WORD $0x6e6edddd // fmul v29.2d, v14.2d, v14.2d
@@ -1387,31 +1447,31 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
 	WORD $0x4ee2ccd0 // fmls v16.2d, v6.2d, v2.2d
 	WORD $0x4ee8cf90 // fmls v16.2d, v28.2d, v8.2d
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001b3 // ldr q19, [x13]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00273 // ldr q19, [x19]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc00432 // ldr q18, [x1,#16]
 	WORD $0x4e62ccd3 // fmla v19.2d, v6.2d, v2.2d
 	WORD $0x4e68cf92 // fmla v18.2d, v28.2d, v8.2d
-	WORD $0x3d8001b3 // str q19, [x13]
+	WORD $0x3d800273 // str q19, [x19]
 	WORD $0x3d800432 // str q18, [x1,#16]
 	WORD $0x4ee9ccd1 // fmls v17.2d, v6.2d, v9.2d
 	WORD $0x4eeacf91 // fmls v17.2d, v28.2d, v10.2d
-	WORD $0x3dc011b3 // ldr q19, [x13,#64]
+	WORD $0x3dc01273 // ldr q19, [x19,#64]
 	WORD $0x3dc01432 // ldr q18, [x1,#80]
 	WORD $0x4e69ccd3 // fmla v19.2d, v6.2d, v9.2d
 	WORD $0x4e6acf92 // fmla v18.2d, v28.2d, v10.2d
-	WORD $0x3d8011b3 // str q19, [x13,#64]
+	WORD $0x3d801273 // str q19, [x19,#64]
 	WORD $0x3d801432 // str q18, [x1,#80]
 	WORD $0x4eebccd6 // fmls v22.2d, v6.2d, v11.2d
 	WORD $0x4eeccf96 // fmls v22.2d, v28.2d, v12.2d
-	WORD $0x3dc021b3 // ldr q19, [x13,#128]
+	WORD $0x3dc02273 // ldr q19, [x19,#128]
 	WORD $0x3dc02432 // ldr q18, [x1,#144]
 	WORD $0x4e6bccd3 // fmla v19.2d, v6.2d, v11.2d
 	WORD $0x4e6ccf92 // fmla v18.2d, v28.2d, v12.2d
-	WORD $0x3d8021b3 // str q19, [x13,#128]
+	WORD $0x3d802273 // str q19, [x19,#128]
 	WORD $0x3d802432 // str q18, [x1,#144]
-	WORD $0x9100056b // add x11, x11, #0x1
+	WORD $0x910005ce // add x14, x14, #0x1
 	WORD $0x4ea41c82 // mov v2.16b, v4.16b
 	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
 	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
@@ -1424,11 +1484,11 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4ebe1fd3 // mov v19.16b, v30.16b
 	WORD $0x3dc00403 // ldr q3, [x0,#16]
 	WORD $0x3dc0000f // ldr q15, [x0]
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54fff32b // b.lt .+0xfffffffffffffe64
-	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
-	WORD $0xb85fc16d // ldur w13, [x11,#-4]
-	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
+	WORD $0xb85fc1d3 // ldur w19, [x14,#-4]
+	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
 	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
 	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
 	WORD $0x6e6ddc86 // fmul v6.2d, v4.2d, v13.2d
@@ -1456,81 +1516,81 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e67d4c1 // fadd v1.2d, v6.2d, v7.2d
 	WORD $0x4ee2cc90 // fmls v16.2d, v4.2d, v2.2d
 	WORD $0x4ee8ccb0 // fmls v16.2d, v5.2d, v8.2d
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a6 // ldr q6, [x13]
-	WORD $0x8b0b008b // add x11, x4, x11
-	WORD $0x3dc00567 // ldr q7, [x11,#16]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00266 // ldr q6, [x19]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc005c7 // ldr q7, [x14,#16]
 	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	WORD $0x3d8001a6 // str q6, [x13]
-	WORD $0x3d800567 // str q7, [x11,#16]
+	WORD $0x3d800266 // str q6, [x19]
+	WORD $0x3d8005c7 // str q7, [x14,#16]
 	WORD $0x4ee9cc91 // fmls v17.2d, v4.2d, v9.2d
 	WORD $0x4eeaccb1 // fmls v17.2d, v5.2d, v10.2d
-	WORD $0x3dc011a2 // ldr q2, [x13,#64]
-	WORD $0x3dc01566 // ldr q6, [x11,#80]
+	WORD $0x3dc01262 // ldr q2, [x19,#64]
+	WORD $0x3dc015c6 // ldr q6, [x14,#80]
 	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
 	WORD $0x4e6acca6 // fmla v6.2d, v5.2d, v10.2d
-	WORD $0x3d8011a2 // str q2, [x13,#64]
-	WORD $0x3d801566 // str q6, [x11,#80]
+	WORD $0x3d801262 // str q2, [x19,#64]
+	WORD $0x3d8015c6 // str q6, [x14,#80]
 	WORD $0x4eebcc96 // fmls v22.2d, v4.2d, v11.2d
 	WORD $0x4eecccb6 // fmls v22.2d, v5.2d, v12.2d
-	WORD $0x3dc021a2 // ldr q2, [x13,#128]
-	WORD $0x3dc02566 // ldr q6, [x11,#144]
+	WORD $0x3dc02262 // ldr q2, [x19,#128]
+	WORD $0x3dc025c6 // ldr q6, [x14,#144]
 	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
 	WORD $0x4e6ccca6 // fmla v6.2d, v5.2d, v12.2d
-	WORD $0x3d8021a2 // str q2, [x13,#128]
-	WORD $0x3d802566 // str q6, [x11,#144]
-	WORD $0x8a08014a // and x10, x10, x8
-	WORD $0x3dc04402 // ldr q2, [x0,#272]
+	WORD $0x3d802262 // str q2, [x19,#128]
+	WORD $0x3d8025c6 // str q6, [x14,#144]
+	WORD $0x8a0b01ad // and x13, x13, x11
+	WORD $0x3dc04802 // ldr q2, [x0,#288]
 	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
 	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
-	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
-	WORD $0x3dc03406 // ldr q6, [x0,#208]
+	WORD $0x8b0f00ce // add x14, x6, x15
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
+	WORD $0x3dc03806 // ldr q6, [x0,#224]
 	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00147 // ldr q7, [x10]
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a7 // ldr q7, [x13]
 	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x3d800145 // str q5, [x10]
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
-	WORD $0x3dc03807 // ldr q7, [x0,#224]
+	WORD $0x3d8001a5 // str q5, [x13]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
+	WORD $0x3dc03c07 // ldr q7, [x0,#240]
 	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc00545 // ldr q5, [x10,#16]
+	WORD $0x3dc005a5 // ldr q5, [x13,#16]
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d800544 // str q4, [x10,#16]
+	WORD $0x3d8005a4 // str q4, [x13,#16]
 	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
 	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x3dc01148 // ldr q8, [x10,#64]
+	WORD $0x3dc011a8 // ldr q8, [x13,#64]
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	WORD $0x3d801145 // str q5, [x10,#64]
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3d8011a5 // str q5, [x13,#64]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc01545 // ldr q5, [x10,#80]
+	WORD $0x3dc015a5 // ldr q5, [x13,#80]
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d801544 // str q4, [x10,#80]
+	WORD $0x3d8015a4 // str q4, [x13,#80]
 	WORD $0x4e0202c4 // tbl v4.16b, {v22.16b}, v2.16b
 	WORD $0x4e64d6c4 // fadd v4.2d, v22.2d, v4.2d
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
 	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x3dc02148 // ldr q8, [x10,#128]
+	WORD $0x3dc021a8 // ldr q8, [x13,#128]
 	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	WORD $0x3d802145 // str q5, [x10,#128]
-	WORD $0x4d40cd65 // ld1r {v5.2d}, [x11]
+	WORD $0x3d8021a5 // str q5, [x13,#128]
+	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
 	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc02545 // ldr q5, [x10,#144]
+	WORD $0x3dc025a5 // ldr q5, [x13,#144]
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d802544 // str q4, [x10,#144]
-	WORD $0xaa090121 // orr x1, x9, x9
+	WORD $0x3d8025a4 // str q4, [x13,#144]
+	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffdd2b // b.lt .+0xfffffffffffffba4
+	WORD $0x54ffd9cb // b.lt .+0xfffffffffffffb38
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
@@ -2577,44 +2637,71 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9401c04 // ldr x4, [x0,#56]
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
-	WORD $0xf9404807 // ldr x7, [x0,#144]
-	WORD $0xf9405808 // ldr x8, [x0,#176]
+	WORD $0xf9403407 // ldr x7, [x0,#104]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xf9403c09 // ldr x9, [x0,#120]
+	WORD $0xf940580a // ldr x10, [x0,#176]
+	WORD $0xf940680b // ldr x11, [x0,#208]
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54001b6a // b.ge .+0x36c
-	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
-	WORD $0xb940012a // ldr w10, [x9]
-	WORD $0xb9400529 // ldr w9, [x9,#4]
-	WORD $0x9100082b // add x11, x1, #0x2
-	WORD $0x8b0a006c // add x12, x3, x10
-	WORD $0x4d40c982 // ld1r {v2.4s}, [x12]
-	WORD $0x3dc03003 // ldr q3, [x0,#192]
-	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
-	WORD $0x91008190 // add x16, x12, #0x20
-	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
-	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
-	WORD $0x91010190 // add x16, x12, #0x40
-	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
-	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc01c06 // ldr q6, [x0,#112]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
-	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
+	WORD $0x54001e6a // b.ge .+0x3cc
+	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001a2 // ldr q2, [x13]
-	WORD $0x8b0c006c // add x12, x3, x12
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0701ae // add x14, x13, x7
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98011e0 // prfm pldl1keep, [x15,#32]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0x8b0801ae // add x14, x13, x8
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98011e0 // prfm pldl1keep, [x15,#32]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0x8b0901ae // add x14, x13, x9
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98011e0 // prfm pldl1keep, [x15,#32]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0x9100082e // add x14, x1, #0x2
+	WORD $0x8b0d006f // add x15, x3, x13
+	WORD $0x4d40c9e2 // ld1r {v2.4s}, [x15]
+	WORD $0x3dc03803 // ldr q3, [x0,#224]
+	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
+	WORD $0x910081f0 // add x16, x15, #0x20
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
+	WORD $0x910101f0 // add x16, x15, #0x40
+	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
+	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
+	WORD $0x3dc02406 // ldr q6, [x0,#144]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
+	WORD $0xb94001f3 // ldr w19, [x15]
+	WORD $0xb94005ef // ldr w15, [x15,#4]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00262 // ldr q2, [x19]
+	WORD $0x8b0f006f // add x15, x3, x15
+	WORD $0x3dc001e8 // ldr q8, [x15]
 	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	WORD $0x3dc009a9 // ldr q9, [x13,#32]
-	WORD $0x3dc0098a // ldr q10, [x12,#32]
+	WORD $0x3dc00a69 // ldr q9, [x19,#32]
+	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x3dc011ab // ldr q11, [x13,#64]
-	WORD $0x3dc0118c // ldr q12, [x12,#64]
+	WORD $0x3dc0126b // ldr q11, [x19,#64]
+	WORD $0x3dc011ec // ldr q12, [x15,#64]
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
 	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
@@ -2625,38 +2712,38 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e2ccd8e // fmla v14.4s, v12.4s, v12.4s
 	WORD $0x6eade40f // fcmgt v15.4s, v0.4s, v13.4s
 	WORD $0x6eaee410 // fcmgt v16.4s, v0.4s, v14.4s
-	WORD $0x8a07014c // and x12, x10, x7
-	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40c9b1 // ld1r {v17.4s}, [x13]
+	WORD $0x8a0a01af // and x15, x13, x10
+	WORD $0x8b0f00d3 // add x19, x6, x15
+	WORD $0x4d40ca71 // ld1r {v17.4s}, [x19]
 	WORD $0x6e2efc0e // fdiv v14.4s, v0.4s, v14.4s
-	WORD $0x3dc02812 // ldr q18, [x0,#160]
+	WORD $0x3dc03012 // ldr q18, [x0,#192]
 	WORD $0x6eb1e651 // fcmgt v17.4s, v18.4s, v17.4s
 	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	WORD $0x6e2dfc0d // fdiv v13.4s, v0.4s, v13.4s
 	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
-	WORD $0x9100096b // add x11, x11, #0x2
-	WORD $0x3dc0200f // ldr q15, [x0,#128]
-	WORD $0x3dc02010 // ldr q16, [x0,#128]
-	WORD $0x3dc02011 // ldr q17, [x0,#128]
+	WORD $0x910009ce // add x14, x14, #0x2
+	WORD $0x3dc0280f // ldr q15, [x0,#160]
+	WORD $0x3dc02810 // ldr q16, [x0,#160]
+	WORD $0x3dc02811 // ldr q17, [x0,#160]
 	WORD $0x3dc00813 // ldr q19, [x0,#32]
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000a2a // b.ge .+0x144
-	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
-	WORD $0xb940002d // ldr w13, [x1]
-	WORD $0xb940042e // ldr w14, [x1,#4]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001b4 // ldr q20, [x13]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0x3dc001d5 // ldr q21, [x14]
+	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
+	WORD $0xb9400033 // ldr w19, [x1]
+	WORD $0xb9400434 // ldr w20, [x1,#4]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00274 // ldr q20, [x19]
+	WORD $0x8b140074 // add x20, x3, x20
+	WORD $0x3dc00295 // ldr q21, [x20]
 	WORD $0x4ea7d694 // fsub v20.4s, v20.4s, v7.4s
 	WORD $0x4ea7d6b5 // fsub v21.4s, v21.4s, v7.4s
-	WORD $0x3dc009b6 // ldr q22, [x13,#32]
-	WORD $0x3dc009d7 // ldr q23, [x14,#32]
+	WORD $0x3dc00a76 // ldr q22, [x19,#32]
+	WORD $0x3dc00a97 // ldr q23, [x20,#32]
 	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
 	WORD $0x4ea4d6f7 // fsub v23.4s, v23.4s, v4.4s
-	WORD $0x3dc011b8 // ldr q24, [x13,#64]
-	WORD $0x3dc011d9 // ldr q25, [x14,#64]
+	WORD $0x3dc01278 // ldr q24, [x19,#64]
+	WORD $0x3dc01299 // ldr q25, [x20,#64]
 	WORD $0x4ea5d718 // fsub v24.4s, v24.4s, v5.4s
 	WORD $0x4ea5d739 // fsub v25.4s, v25.4s, v5.4s
 	WORD $0x6e34de9a // fmul v26.4s, v20.4s, v20.4s
@@ -2671,7 +2758,7 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e3bfc1b // fdiv v27.4s, v0.4s, v27.4s
 	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
 	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
-	WORD $0xb85f802d // ldur w13, [x1,#-8]
+	WORD $0xb85f8033 // ldur w19, [x1,#-8]
 	WORD $0xb85fc021 // ldur w1, [x1,#-4]
 	WORD $0x6e2dddbc // fmul v28.4s, v13.4s, v13.4s
 	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
@@ -2687,31 +2774,31 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e3ddfdd // fmul v29.4s, v30.4s, v29.4s
 	WORD $0x4ea2cf8f // fmls v15.4s, v28.4s, v2.4s
 	WORD $0x4ea8cfaf // fmls v15.4s, v29.4s, v8.4s
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001be // ldr q30, [x13]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc0027e // ldr q30, [x19]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc0003f // ldr q31, [x1]
 	WORD $0x4e22cf9e // fmla v30.4s, v28.4s, v2.4s
 	WORD $0x4e28cfbf // fmla v31.4s, v29.4s, v8.4s
-	WORD $0x3d8001be // str q30, [x13]
+	WORD $0x3d80027e // str q30, [x19]
 	WORD $0x3d80003f // str q31, [x1]
 	WORD $0x4ea9cf90 // fmls v16.4s, v28.4s, v9.4s
 	WORD $0x4eaacfb0 // fmls v16.4s, v29.4s, v10.4s
-	WORD $0x3dc009be // ldr q30, [x13,#32]
+	WORD $0x3dc00a7e // ldr q30, [x19,#32]
 	WORD $0x3dc0083f // ldr q31, [x1,#32]
 	WORD $0x4e29cf9e // fmla v30.4s, v28.4s, v9.4s
 	WORD $0x4e2acfbf // fmla v31.4s, v29.4s, v10.4s
-	WORD $0x3d8009be // str q30, [x13,#32]
+	WORD $0x3d800a7e // str q30, [x19,#32]
 	WORD $0x3d80083f // str q31, [x1,#32]
 	WORD $0x4eabcf91 // fmls v17.4s, v28.4s, v11.4s
 	WORD $0x4eaccfb1 // fmls v17.4s, v29.4s, v12.4s
-	WORD $0x3dc011be // ldr q30, [x13,#64]
+	WORD $0x3dc0127e // ldr q30, [x19,#64]
 	WORD $0x3dc0103f // ldr q31, [x1,#64]
 	WORD $0x4e2bcf9e // fmla v30.4s, v28.4s, v11.4s
 	WORD $0x4e2ccfbf // fmla v31.4s, v29.4s, v12.4s
-	WORD $0x3d8011be // str q30, [x13,#64]
+	WORD $0x3d80127e // str q30, [x19,#64]
 	WORD $0x3d80103f // str q31, [x1,#64]
-	WORD $0x9100096b // add x11, x11, #0x2
+	WORD $0x910009ce // add x14, x14, #0x2
 	WORD $0x4eb41e82 // mov v2.16b, v20.16b
 	WORD $0x4eb51ea8 // mov v8.16b, v21.16b
 	WORD $0x4eb61ec9 // mov v9.16b, v22.16b
@@ -2720,11 +2807,11 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x4eb91f2c // mov v12.16b, v25.16b
 	WORD $0x4eba1f4d // mov v13.16b, v26.16b
 	WORD $0x4ebb1f6e // mov v14.16b, v27.16b
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54fff62b // b.lt .+0xfffffffffffffec4
-	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
-	WORD $0xb85f816d // ldur w13, [x11,#-8]
-	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
+	WORD $0xb85f81d3 // ldur w19, [x14,#-8]
+	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
 	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
 	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
 	WORD $0x6e2ddc87 // fmul v7.4s, v4.4s, v13.4s
@@ -2739,117 +2826,144 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD $0x4ea2cc8f // fmls v15.4s, v4.4s, v2.4s
 	WORD $0x4ea8ccaf // fmls v15.4s, v5.4s, v8.4s
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a7 // ldr q7, [x13]
-	WORD $0x8b0b008b // add x11, x4, x11
-	WORD $0x3dc0016d // ldr q13, [x11]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00267 // ldr q7, [x19]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc001cd // ldr q13, [x14]
 	WORD $0x4e22cc87 // fmla v7.4s, v4.4s, v2.4s
 	WORD $0x4e28ccad // fmla v13.4s, v5.4s, v8.4s
-	WORD $0x3d8001a7 // str q7, [x13]
-	WORD $0x3d80016d // str q13, [x11]
+	WORD $0x3d800267 // str q7, [x19]
+	WORD $0x3d8001cd // str q13, [x14]
 	WORD $0x4ea9cc90 // fmls v16.4s, v4.4s, v9.4s
 	WORD $0x4eaaccb0 // fmls v16.4s, v5.4s, v10.4s
-	WORD $0x3dc009a2 // ldr q2, [x13,#32]
-	WORD $0x3dc00967 // ldr q7, [x11,#32]
+	WORD $0x3dc00a62 // ldr q2, [x19,#32]
+	WORD $0x3dc009c7 // ldr q7, [x14,#32]
 	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
 	WORD $0x4e2acca7 // fmla v7.4s, v5.4s, v10.4s
-	WORD $0x3d8009a2 // str q2, [x13,#32]
-	WORD $0x3d800967 // str q7, [x11,#32]
+	WORD $0x3d800a62 // str q2, [x19,#32]
+	WORD $0x3d8009c7 // str q7, [x14,#32]
 	WORD $0x4eabcc91 // fmls v17.4s, v4.4s, v11.4s
 	WORD $0x4eacccb1 // fmls v17.4s, v5.4s, v12.4s
-	WORD $0x3dc011a2 // ldr q2, [x13,#64]
-	WORD $0x3dc01167 // ldr q7, [x11,#64]
+	WORD $0x3dc01262 // ldr q2, [x19,#64]
+	WORD $0x3dc011c7 // ldr q7, [x14,#64]
 	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
 	WORD $0x4e2ccca7 // fmla v7.4s, v5.4s, v12.4s
-	WORD $0x3d8011a2 // str q2, [x13,#64]
-	WORD $0x3d801167 // str q7, [x11,#64]
-	WORD $0x8a08014a // and x10, x10, x8
-	WORD $0x3dc03402 // ldr q2, [x0,#208]
+	WORD $0x3d801262 // str q2, [x19,#64]
+	WORD $0x3d8011c7 // str q7, [x14,#64]
+	WORD $0x8a0b01ad // and x13, x13, x11
+	WORD $0x3dc03c02 // ldr q2, [x0,#240]
 	WORD $0x4e0201e4 // tbl v4.16b, {v15.16b}, v2.16b
 	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
-	WORD $0x3dc03805 // ldr q5, [x0,#224]
+	WORD $0x3dc04005 // ldr q5, [x0,#256]
 	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40c967 // ld1r {v7.4s}, [x11]
+	WORD $0x8b0f00ce // add x14, x6, x15
+	WORD $0x4d40c9c7 // ld1r {v7.4s}, [x14]
 	WORD $0x4e32e4e7 // fcmeq v7.4s, v7.4s, v18.4s
 	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
-	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00147 // ldr q7, [x10]
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a7 // ldr q7, [x13]
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x3d800144 // str q4, [x10]
+	WORD $0x3d8001a4 // str q4, [x13]
 	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
 	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
 	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x4d40c967 // ld1r {v7.4s}, [x11]
+	WORD $0x4d40c9c7 // ld1r {v7.4s}, [x14]
 	WORD $0x4e32e4e7 // fcmeq v7.4s, v7.4s, v18.4s
 	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
-	WORD $0x3dc00947 // ldr q7, [x10,#32]
+	WORD $0x3dc009a7 // ldr q7, [x13,#32]
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x3d800944 // str q4, [x10,#32]
+	WORD $0x3d8009a4 // str q4, [x13,#32]
 	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
 	WORD $0x4e24d624 // fadd v4.4s, v17.4s, v4.4s
 	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x4d40c967 // ld1r {v7.4s}, [x11]
+	WORD $0x4d40c9c7 // ld1r {v7.4s}, [x14]
 	WORD $0x4e32e4e7 // fcmeq v7.4s, v7.4s, v18.4s
 	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
-	WORD $0x3dc01147 // ldr q7, [x10,#64]
+	WORD $0x3dc011a7 // ldr q7, [x13,#64]
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x3d801144 // str q4, [x10,#64]
-	WORD $0xaa090121 // orr x1, x9, x9
+	WORD $0x3d8011a4 // str q4, [x13,#64]
+	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffe4eb // b.lt .+0xfffffffffffffc9c
+	WORD $0x54ffe1eb // b.lt .+0xfffffffffffffc3c
 	RET
 
 // func pairEnergy32_neon(frame *byte)
 TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
 	WORD $0xf9403c01 // ldr x1, [x0,#120]
-	WORD $0x3dc02400 // ldr q0, [x0,#144]
-	WORD $0x3dc02401 // ldr q1, [x0,#144]
+	WORD $0x3dc02800 // ldr q0, [x0,#160]
+	WORD $0x3dc02801 // ldr q1, [x0,#160]
 	WORD $0xf9404002 // ldr x2, [x0,#128]
 	WORD $0xf9402803 // ldr x3, [x0,#80]
 	WORD $0xf9402c04 // ldr x4, [x0,#88]
 	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xf9403006 // ldr x6, [x0,#96]
-	WORD $0xf9406807 // ldr x7, [x0,#208]
-	WORD $0xf9407808 // ldr x8, [x0,#240]
+	WORD $0xf9404407 // ldr x7, [x0,#136]
+	WORD $0xf9404808 // ldr x8, [x0,#144]
+	WORD $0xf9404c09 // ldr x9, [x0,#152]
+	WORD $0xf940700a // ldr x10, [x0,#224]
+	WORD $0xf940800b // ldr x11, [x0,#256]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400252a // b.ge .+0x4a4
-	WORD $0x8b0108a9 // add x9, x5, x1, lsl #2
-	WORD $0xb940012a // ldr w10, [x9]
-	WORD $0xb9400529 // ldr w9, [x9,#4]
-	WORD $0x9100082b // add x11, x1, #0x2
-	WORD $0x8b0a006c // add x12, x3, x10
-	WORD $0x4d40c982 // ld1r {v2.4s}, [x12]
-	WORD $0x3dc04003 // ldr q3, [x0,#256]
-	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
-	WORD $0x91008190 // add x16, x12, #0x20
-	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
-	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
-	WORD $0x91010190 // add x16, x12, #0x40
-	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
-	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc02c06 // ldr q6, [x0,#176]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
-	WORD $0x8b0b08ac // add x12, x5, x11, lsl #2
+	WORD $0x5400282a // b.ge .+0x504
+	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001a2 // ldr q2, [x13]
-	WORD $0x8b0c006c // add x12, x3, x12
-	WORD $0x3dc00188 // ldr q8, [x12]
+	WORD $0x8b0701ae // add x14, x13, x7
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98011e0 // prfm pldl1keep, [x15,#32]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0x8b0801ae // add x14, x13, x8
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98011e0 // prfm pldl1keep, [x15,#32]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0x8b0901ae // add x14, x13, x9
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98011e0 // prfm pldl1keep, [x15,#32]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0x9100082e // add x14, x1, #0x2
+	WORD $0x8b0d006f // add x15, x3, x13
+	WORD $0x4d40c9e2 // ld1r {v2.4s}, [x15]
+	WORD $0x3dc04403 // ldr q3, [x0,#272]
+	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
+	WORD $0x910081f0 // add x16, x15, #0x20
+	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
+	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
+	WORD $0x910101f0 // add x16, x15, #0x40
+	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
+	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
+	WORD $0x3dc03006 // ldr q6, [x0,#192]
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
+	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
+	WORD $0xb94001f3 // ldr w19, [x15]
+	WORD $0xb94005ef // ldr w15, [x15,#4]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00262 // ldr q2, [x19]
+	WORD $0x8b0f006f // add x15, x3, x15
+	WORD $0x3dc001e8 // ldr q8, [x15]
 	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	WORD $0x3dc009a9 // ldr q9, [x13,#32]
-	WORD $0x3dc0098a // ldr q10, [x12,#32]
+	WORD $0x3dc00a69 // ldr q9, [x19,#32]
+	WORD $0x3dc009ea // ldr q10, [x15,#32]
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x3dc011ab // ldr q11, [x13,#64]
-	WORD $0x3dc0118c // ldr q12, [x12,#64]
+	WORD $0x3dc0126b // ldr q11, [x19,#64]
+	WORD $0x3dc011ec // ldr q12, [x15,#64]
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
 	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
@@ -2861,13 +2975,13 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc0000f // ldr q15, [x0]
 	WORD $0x6eade5f0 // fcmgt v16.4s, v15.4s, v13.4s
 	WORD $0x6eaee5f1 // fcmgt v17.4s, v15.4s, v14.4s
-	WORD $0x8a07014c // and x12, x10, x7
+	WORD $0x8a0a01af // and x15, x13, x10
 	WORD $0x4eb11e32 // mov v18.16b, v17.16b
 	WORD $0x6e6f1dd2 // bsl v18.16b, v14.16b, v15.16b
-	WORD $0x8b0c00cd // add x13, x6, x12
-	WORD $0x4d40c9b3 // ld1r {v19.4s}, [x13]
+	WORD $0x8b0f00d3 // add x19, x6, x15
+	WORD $0x4d40ca73 // ld1r {v19.4s}, [x19]
 	WORD $0x6e2efdee // fdiv v14.4s, v15.4s, v14.4s
-	WORD $0x3dc03814 // ldr q20, [x0,#224]
+	WORD $0x3dc03c14 // ldr q20, [x0,#240]
 	WORD $0x6eb3e693 // fcmgt v19.4s, v20.4s, v19.4s
 	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
 	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
@@ -2875,34 +2989,34 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6f1db1 // bsl v17.16b, v13.16b, v15.16b
 	WORD $0x6e2dfded // fdiv v13.4s, v15.4s, v13.4s
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
-	WORD $0x9100096b // add x11, x11, #0x2
-	WORD $0x3dc03010 // ldr q16, [x0,#192]
-	WORD $0x3dc03013 // ldr q19, [x0,#192]
-	WORD $0x3dc03015 // ldr q21, [x0,#192]
-	WORD $0x3d804c04 // str q4, [x0,#304]
-	WORD $0x3d805005 // str q5, [x0,#320]
-	WORD $0x3d805407 // str q7, [x0,#336]
-	WORD $0x3dc04403 // ldr q3, [x0,#272]
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0x910009ce // add x14, x14, #0x2
+	WORD $0x3dc03410 // ldr q16, [x0,#208]
+	WORD $0x3dc03413 // ldr q19, [x0,#208]
+	WORD $0x3dc03415 // ldr q21, [x0,#208]
+	WORD $0x3d805004 // str q4, [x0,#320]
+	WORD $0x3d805405 // str q5, [x0,#336]
+	WORD $0x3d805807 // str q7, [x0,#352]
+	WORD $0x3dc04803 // ldr q3, [x0,#288]
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000f2a // b.ge .+0x1e4
-	WORD $0x8b0b08a1 // add x1, x5, x11, lsl #2
-	WORD $0xb940002d // ldr w13, [x1]
-	WORD $0xb940042e // ldr w14, [x1,#4]
-	WORD $0x8b0d006d // add x13, x3, x13
-	WORD $0x3dc001a4 // ldr q4, [x13]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0x3dc001c5 // ldr q5, [x14]
-	WORD $0x3dc05406 // ldr q6, [x0,#336]
+	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
+	WORD $0xb9400033 // ldr w19, [x1]
+	WORD $0xb9400434 // ldr w20, [x1,#4]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00264 // ldr q4, [x19]
+	WORD $0x8b140074 // add x20, x3, x20
+	WORD $0x3dc00285 // ldr q5, [x20]
+	WORD $0x3dc05806 // ldr q6, [x0,#352]
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x3dc009a7 // ldr q7, [x13,#32]
-	WORD $0x3dc009d4 // ldr q20, [x14,#32]
-	WORD $0x3dc04c16 // ldr q22, [x0,#304]
+	WORD $0x3dc00a67 // ldr q7, [x19,#32]
+	WORD $0x3dc00a94 // ldr q20, [x20,#32]
+	WORD $0x3dc05016 // ldr q22, [x0,#320]
 	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
 	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x3dc011b7 // ldr q23, [x13,#64]
-	WORD $0x3dc011d8 // ldr q24, [x14,#64]
-	WORD $0x3dc05019 // ldr q25, [x0,#320]
+	WORD $0x3dc01277 // ldr q23, [x19,#64]
+	WORD $0x3dc01298 // ldr q24, [x20,#64]
+	WORD $0x3dc05419 // ldr q25, [x0,#336]
 	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
 	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
 	WORD $0x6e24dc9a // fmul v26.4s, v4.4s, v4.4s
@@ -2921,7 +3035,7 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e3bfdfb // fdiv v27.4s, v15.4s, v27.4s
 	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
 	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
-	WORD $0xb85f802d // ldur w13, [x1,#-8]
+	WORD $0xb85f8033 // ldur w19, [x1,#-8]
 	WORD $0xb85fc021 // ldur w1, [x1,#-4]
 	WORD $0x6e2dddbc // fmul v28.4s, v13.4s, v13.4s
 	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
@@ -2967,31 +3081,31 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e72d4c1 // fadd v1.2d, v6.2d, v18.2d
 	WORD $0x4ea2cf90 // fmls v16.4s, v28.4s, v2.4s
 	WORD $0x4ea8ced0 // fmls v16.4s, v22.4s, v8.4s
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a6 // ldr q6, [x13]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00266 // ldr q6, [x19]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc00032 // ldr q18, [x1]
 	WORD $0x4e22cf86 // fmla v6.4s, v28.4s, v2.4s
 	WORD $0x4e28ced2 // fmla v18.4s, v22.4s, v8.4s
-	WORD $0x3d8001a6 // str q6, [x13]
+	WORD $0x3d800266 // str q6, [x19]
 	WORD $0x3d800032 // str q18, [x1]
 	WORD $0x4ea9cf93 // fmls v19.4s, v28.4s, v9.4s
 	WORD $0x4eaaced3 // fmls v19.4s, v22.4s, v10.4s
-	WORD $0x3dc009a6 // ldr q6, [x13,#32]
+	WORD $0x3dc00a66 // ldr q6, [x19,#32]
 	WORD $0x3dc00832 // ldr q18, [x1,#32]
 	WORD $0x4e29cf86 // fmla v6.4s, v28.4s, v9.4s
 	WORD $0x4e2aced2 // fmla v18.4s, v22.4s, v10.4s
-	WORD $0x3d8009a6 // str q6, [x13,#32]
+	WORD $0x3d800a66 // str q6, [x19,#32]
 	WORD $0x3d800832 // str q18, [x1,#32]
 	WORD $0x4eabcf95 // fmls v21.4s, v28.4s, v11.4s
 	WORD $0x4eacced5 // fmls v21.4s, v22.4s, v12.4s
-	WORD $0x3dc011a6 // ldr q6, [x13,#64]
+	WORD $0x3dc01266 // ldr q6, [x19,#64]
 	WORD $0x3dc01032 // ldr q18, [x1,#64]
 	WORD $0x4e2bcf86 // fmla v6.4s, v28.4s, v11.4s
 	WORD $0x4e2cced2 // fmla v18.4s, v22.4s, v12.4s
-	WORD $0x3d8011a6 // str q6, [x13,#64]
+	WORD $0x3d801266 // str q6, [x19,#64]
 	WORD $0x3d801032 // str q18, [x1,#64]
-	WORD $0x9100096b // add x11, x11, #0x2
+	WORD $0x910009ce // add x14, x14, #0x2
 	WORD $0x4ea41c82 // mov v2.16b, v4.16b
 	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
 	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
@@ -3003,11 +3117,11 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x4ebe1fd1 // mov v17.16b, v30.16b
 	WORD $0x4ebf1ff2 // mov v18.16b, v31.16b
 	WORD $0x3dc0000f // ldr q15, [x0]
-	WORD $0xeb09017f // cmp x11, x9
+	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54fff12b // b.lt .+0xfffffffffffffe24
-	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
-	WORD $0xb85f816d // ldur w13, [x11,#-8]
-	WORD $0xb85fc16b // ldur w11, [x11,#-4]
+	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
+	WORD $0xb85f81d3 // ldur w19, [x14,#-8]
+	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
 	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
 	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
 	WORD $0x6e2ddc86 // fmul v6.4s, v4.4s, v13.4s
@@ -3052,68 +3166,68 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e67d4c1 // fadd v1.2d, v6.2d, v7.2d
 	WORD $0x4ea2cc90 // fmls v16.4s, v4.4s, v2.4s
 	WORD $0x4ea8ccb0 // fmls v16.4s, v5.4s, v8.4s
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a6 // ldr q6, [x13]
-	WORD $0x8b0b008b // add x11, x4, x11
-	WORD $0x3dc00167 // ldr q7, [x11]
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00266 // ldr q6, [x19]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc001c7 // ldr q7, [x14]
 	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
 	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	WORD $0x3d8001a6 // str q6, [x13]
-	WORD $0x3d800167 // str q7, [x11]
+	WORD $0x3d800266 // str q6, [x19]
+	WORD $0x3d8001c7 // str q7, [x14]
 	WORD $0x4ea9cc93 // fmls v19.4s, v4.4s, v9.4s
 	WORD $0x4eaaccb3 // fmls v19.4s, v5.4s, v10.4s
-	WORD $0x3dc009a2 // ldr q2, [x13,#32]
-	WORD $0x3dc00966 // ldr q6, [x11,#32]
+	WORD $0x3dc00a62 // ldr q2, [x19,#32]
+	WORD $0x3dc009c6 // ldr q6, [x14,#32]
 	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
 	WORD $0x4e2acca6 // fmla v6.4s, v5.4s, v10.4s
-	WORD $0x3d8009a2 // str q2, [x13,#32]
-	WORD $0x3d800966 // str q6, [x11,#32]
+	WORD $0x3d800a62 // str q2, [x19,#32]
+	WORD $0x3d8009c6 // str q6, [x14,#32]
 	WORD $0x4eabcc95 // fmls v21.4s, v4.4s, v11.4s
 	WORD $0x4eacccb5 // fmls v21.4s, v5.4s, v12.4s
-	WORD $0x3dc011a2 // ldr q2, [x13,#64]
-	WORD $0x3dc01166 // ldr q6, [x11,#64]
+	WORD $0x3dc01262 // ldr q2, [x19,#64]
+	WORD $0x3dc011c6 // ldr q6, [x14,#64]
 	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
 	WORD $0x4e2ccca6 // fmla v6.4s, v5.4s, v12.4s
-	WORD $0x3d8011a2 // str q2, [x13,#64]
-	WORD $0x3d801166 // str q6, [x11,#64]
-	WORD $0x8a08014a // and x10, x10, x8
-	WORD $0x3dc04802 // ldr q2, [x0,#288]
+	WORD $0x3d801262 // str q2, [x19,#64]
+	WORD $0x3d8011c6 // str q6, [x14,#64]
+	WORD $0x8a0b01ad // and x13, x13, x11
+	WORD $0x3dc04c02 // ldr q2, [x0,#304]
 	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
 	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
 	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x8b0c00cb // add x11, x6, x12
-	WORD $0x4d40c965 // ld1r {v5.4s}, [x11]
-	WORD $0x3dc03806 // ldr q6, [x0,#224]
+	WORD $0x8b0f00ce // add x14, x6, x15
+	WORD $0x4d40c9c5 // ld1r {v5.4s}, [x14]
+	WORD $0x3dc03c06 // ldr q6, [x0,#240]
 	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x8b0a008a // add x10, x4, x10
-	WORD $0x3dc00145 // ldr q5, [x10]
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001a5 // ldr q5, [x13]
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3d800144 // str q4, [x10]
+	WORD $0x3d8001a4 // str q4, [x13]
 	WORD $0x4e020264 // tbl v4.16b, {v19.16b}, v2.16b
 	WORD $0x4e24d664 // fadd v4.4s, v19.4s, v4.4s
 	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4d40c965 // ld1r {v5.4s}, [x11]
+	WORD $0x4d40c9c5 // ld1r {v5.4s}, [x14]
 	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc00945 // ldr q5, [x10,#32]
+	WORD $0x3dc009a5 // ldr q5, [x13,#32]
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3d800944 // str q4, [x10,#32]
+	WORD $0x3d8009a4 // str q4, [x13,#32]
 	WORD $0x4e0202a4 // tbl v4.16b, {v21.16b}, v2.16b
 	WORD $0x4e24d6a4 // fadd v4.4s, v21.4s, v4.4s
 	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4d40c965 // ld1r {v5.4s}, [x11]
+	WORD $0x4d40c9c5 // ld1r {v5.4s}, [x14]
 	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
 	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc01145 // ldr q5, [x10,#64]
+	WORD $0x3dc011a5 // ldr q5, [x13,#64]
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3d801144 // str q4, [x10,#64]
-	WORD $0xaa090121 // orr x1, x9, x9
+	WORD $0x3d8011a4 // str q4, [x13,#64]
+	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffdb2b // b.lt .+0xfffffffffffffb64
+	WORD $0x54ffd82b // b.lt .+0xfffffffffffffb04
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]

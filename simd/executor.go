@@ -52,7 +52,7 @@ func (e *Executor) Run(args *Args) {
 		in, d := &code[pc], &r[pc]
 		a, b, c := &r[in.Args[0]], &r[in.Args[1]], &r[in.Args[2]]
 		switch in.Op {
-		case OpConst:
+		case OpConst, OpPrefetch:
 		case OpParam:
 			switch in.Type {
 			case Memory:

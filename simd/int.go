@@ -108,6 +108,10 @@ func (a Address) StoreFirst(x Vec, n int) { a.access(OpStore, Void, n*x.Type().S
 // address must be a multiple of the vector's size.
 func (a Address) Stream(x Vec) { a.access(OpStream, Void, x.b.Target().Bytes(), x.id) }
 
+// Prefetch asks for the cache line. It is only a hint, so the address may lie
+// outside the buffer.
+func (a Address) Prefetch() { a.access(OpPrefetch, Void, 8, 0) }
+
 // LoadUint32 reads an unsigned 32-bit integer.
 func (a Address) LoadUint32() Int { return Int(a.access(OpLoad, Integer, 4, 0)) }
 

@@ -53,6 +53,7 @@ const (
 	OpLoad   // Size bytes, repeated to fill a vector or zero-extended to an integer
 	OpStore  // the first Size bytes of c
 	OpStream // a whole aligned vector, past the caches
+	OpPrefetch
 
 	OpAdd
 	OpSub
@@ -89,7 +90,7 @@ const (
 
 // HasEffect reports whether the operation matters even if nothing uses it.
 func (op Op) HasEffect() bool {
-	return op == OpStore || op == OpStream || op == OpLoop || op == OpEnd
+	return op == OpStore || op == OpStream || op == OpPrefetch || op == OpLoop || op == OpEnd
 }
 
 // Value names the result of an instruction by its index in [Program.Code]. The

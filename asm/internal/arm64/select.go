@@ -29,7 +29,7 @@ func (isa *ISA) Select(s *mach.Selector, v simd.Value) {
 		clear(isa.sums)
 	}
 	switch {
-	case in.Op == simd.OpLoad || in.Op == simd.OpStore || in.Op == simd.OpStream:
+	case in.Op == simd.OpLoad || in.Op == simd.OpStore || in.Op == simd.OpStream || in.Op == simd.OpPrefetch:
 		x.access(isa.sums)
 	case in.Type == simd.Integer:
 		x.integer()
@@ -60,6 +60,8 @@ func (x selection) access(sums map[indexed]mach.Reg) {
 	m := mach.Inst{Regs: mach.Regs{mach.A: x.c, mach.Base: base}, Disp: int32(x.in.Imm)}
 	table := vectorStores
 	switch {
+	case x.in.Op == simd.OpPrefetch:
+		table = prefetches
 	case x.in.Type == simd.Integer:
 		table, m.Regs[mach.Dst] = integerLoads, x.dst
 	case x.in.Op == simd.OpLoad:

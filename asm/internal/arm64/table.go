@@ -76,6 +76,7 @@ var unsized = map[simd.Op]plain{
 var (
 	integerLoads  = []access{{0xB9400000, 4}, {0xF9400000, 8}}
 	integerStores = []access{{0xB9000000, 4}, {0xF9000000, 8}}
+	prefetches    = []access{1: {0xF9800000, 8}} // PRFM PLDL1KEEP
 	vectorLoads   = []access{{0x4D40C800, 0}, {0x4D40CC00, 0}, {0x3DC00000, 16}}
 	vectorStores  = []access{{0xBD000000, 4}, {0xFD000000, 8}, {0x3D800000, 16}}
 )

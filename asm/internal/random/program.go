@@ -129,7 +129,9 @@ func (w *writer) lanes(k int) int { return max(1, w.b.Target().Lanes(types[k])>>
 
 func (w *writer) store(k int) {
 	x, size, n := pick(w, w.vectors[k]), types[k].Size(), w.lanes(k)
-	switch width := w.b.Target().Bytes(); w.IntN(7) {
+	switch width := w.b.Target().Bytes(); w.IntN(8) {
+	case 7:
+		w.address(k, 8, 4).Prefetch()
 	case 0:
 		w.address(Integers, 4, 4).StoreUint32(pick(w, w.ints))
 	case 1:

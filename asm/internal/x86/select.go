@@ -25,6 +25,8 @@ func (isa *ISA) Select(s *mach.Selector, v simd.Value) {
 		x.load()
 	case in.Op == simd.OpStore || in.Op == simd.OpStream:
 		x.store()
+	case in.Op == simd.OpPrefetch:
+		s.Emit(addressed(mach.Inst{Op: prefetch}, in))
 	case in.Type == simd.Integer:
 		x.integer()
 	case in.Op == simd.OpSelect:

@@ -15,14 +15,15 @@ var (
 )
 
 var (
-	moveq   = &opcode{name: "MOVQ", code: 0x89, w: true, reg: gA, rm: gDst, regFirst: true}
-	loadq   = &opcode{name: "MOVQ", code: 0x8B, w: true, reg: gDst, rm: gA}
-	loadl   = &opcode{name: "MOVL", code: 0x8B, reg: gDst, rm: gA}
-	storel  = &opcode{name: "MOVL", code: 0x89, reg: gA, rm: gDst, regFirst: true}
-	storeq  = moveq
-	leaq    = &opcode{name: "LEAQ", code: 0x8D, w: true, reg: gDst, rm: gA}
-	cmpq    = &opcode{name: "CMPQ", code: 0x39, w: true, reg: gB, rm: gA}
-	cmovqgt = &opcode{name: "CMOVQGT", space: 1, code: 0x4F, w: true, reg: gDst, rm: gB}
+	moveq    = &opcode{name: "MOVQ", code: 0x89, w: true, reg: gA, rm: gDst, regFirst: true}
+	loadq    = &opcode{name: "MOVQ", code: 0x8B, w: true, reg: gDst, rm: gA}
+	loadl    = &opcode{name: "MOVL", code: 0x8B, reg: gDst, rm: gA}
+	storel   = &opcode{name: "MOVL", code: 0x89, reg: gA, rm: gDst, regFirst: true}
+	storeq   = moveq
+	leaq     = &opcode{name: "LEAQ", code: 0x8D, w: true, reg: gDst, rm: gA}
+	cmpq     = &opcode{name: "CMPQ", code: 0x39, w: true, reg: gB, rm: gA}
+	cmovqgt  = &opcode{name: "CMOVQGT", space: 1, code: 0x4F, w: true, reg: gDst, rm: gB}
+	prefetch = &opcode{name: "PREFETCHT0", space: 1, code: 0x18, digit: 1, rm: gA}
 	// A processor without TZCNT runs it as BSF, which agrees unless the input is zero.
 	tzcntq = &opcode{name: "TZCNTQ", prefix: 0xF3, space: 1, code: 0xBC, w: true, reg: gDst, rm: gA}
 

@@ -29,15 +29,33 @@ func (k *forceKernel) write(b *simd.Builder) {
 	k.coords, k.forces, k.ranks = b.Buffer(), b.Buffer(), b.Buffer()
 	list, sums := b.Buffer(), b.Buffer()
 	at, end := simd.NewVar(b.IntParam()), simd.NewVar(b.IntParam())
+	var ahead [streams]simd.Int
+	for i := range ahead {
+		ahead[i] = b.IntParam()
+	}
 	k.energy, k.virial = simd.NewVar(b.Const(simd.F64, 0)), simd.NewVar(b.Const(simd.F64, 0))
 	b.While(at, end, func() {
 		row, next := list.At(at.Get(), 4).LoadUint32(), list.At(at.Get(), 4).Plus(4).LoadUint32()
+		k.prefetch(row, ahead)
 		k.row(row, list, at.Get().Plus(rowHeader), next)
 		at.Set(next)
 	})
 	if k.potential != nil {
 		sums.Start().Store(k.energy.Get())
 		sums.Start().Plus(b.Target().Bytes()).Store(k.virial.Get())
+	}
+}
+
+// prefetch asks for a row's share of the clusters at some distances from it.
+func (k *forceKernel) prefetch(row simd.Int, ahead [streams]simd.Int) {
+	for _, distance := range ahead {
+		at := row.Add(distance)
+		for c := range 3 {
+			k.force(k.forces, at, c, 0).Prefetch()
+		}
+		for line := 0; line < k.bytes(Block); line += 64 {
+			k.coords.At(at, 1).Plus(line).Prefetch()
+		}
 	}
 }
 
@@ -53,7 +71,7 @@ func (p *pairs) values() []*simd.Vec { return []*simd.Vec{&p.d[0], &p.d[1], &p.d
 // longer than a processor looks ahead, so the loop is pipelined: an iteration
 // takes new tiles as far as the division, and finishes those of the last one.
 func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
-	b, streams := k.b, k.unroll*k.parts
+	b, vectors := k.b, k.unroll*k.parts
 	x := k.tile.row(b, k.coords, row)
 	var force [3]simd.Var[simd.Vec]
 	for c := range force {
@@ -61,7 +79,7 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 	}
 	entry := func(at simd.Int, i int) simd.Int { return list.At(at, 4).Plus(4 * i).LoadUint32() }
 	begin := func(at simd.Int) (values []simd.Vec) {
-		b.Interleave(streams, func(i int) {
+		b.Interleave(vectors, func(i int) {
 			p := pairs{d: k.separation(k.coords, x, entry(at, i/k.parts), i%k.parts)}
 			r2 := norm2(p.d)
 			inside := r2.Less(k.limit)
@@ -82,7 +100,7 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 	}
 	finish := func(next simd.Int) {
 		rest := begun
-		b.Interleave(streams, func(i int) {
+		b.Interleave(vectors, func(i int) {
 			var p pairs
 			for _, v := range p.values() {
 				*v, rest = rest[0].Get(), rest[1:]

@@ -76,7 +76,7 @@ func (p *Pair) Apply(field *Field, measure bool, floats []float64) error {
 	p.Totals = [2]float64{}
 	var done chunk
 	for _, c := range p.chunks {
-		force.Ints(done.end, c.end).Run()
+		force.Ints(done.end, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
 		fold.Ints(done.slots, c.slots).Run()
 		if done = c; measure {
 			addLanes(p.Totals[:], sums)

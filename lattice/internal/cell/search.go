@@ -21,7 +21,13 @@ type chunk struct {
 	end int // in the list
 	// slots is how many slots then have all the force that this rank gives them.
 	slots int
+	// ahead is how far from a row lie the clusters that the next column will be
+	// the first to need, in the last few slices of the domain that it reaches.
+	ahead [streams]int
 }
+
+// streams is how many slices the force kernel prefetches from.
+const streams = 3
 
 // chunkWords keeps a chunk's forces in the cache until they are folded.
 const chunkWords = 1 << 13
@@ -36,6 +42,7 @@ type neighbours struct {
 	runs        []uint32
 	candidates  []uint32
 	length      [1]int64
+	ahead       [streams]int
 }
 
 // search lists the tiles, a column at a time.
@@ -74,12 +81,12 @@ func (p *Pair) search(call *asm.Call) error {
 				simd.Bytes(p.bottom), simd.Bytes(p.top), simd.Bytes(p.runs), simd.Bytes(p.candidates)).
 				Ints(first, last, low, high, own, above, len(p.runs), int(p.padding())).Run()
 			length, first = int(p.length[0]), last
-			if now := (chunk{length, first * cluster &^ (Block - 1)}); now.end-flushed.end > chunkWords || now.slots-flushed.slots > chunkWords {
+			if now := (chunk{length, first * cluster &^ (Block - 1), p.ahead}); now.end-flushed.end > chunkWords || now.slots-flushed.slots > chunkWords {
 				p.chunks, flushed = append(p.chunks, now), now
 			}
 		}
 	}
-	p.chunks = append(p.chunks, chunk{length, s.Slots})
+	p.chunks = append(p.chunks, chunk{length, s.Slots, p.ahead})
 	return p.list.Resize(length)
 }
 
@@ -96,6 +103,11 @@ func (p *Pair) findRuns(i int) (own, above int) {
 		if above = len(p.runs); side == 0 {
 			own = len(p.runs)
 			p.runs = p.zones[0].appendRuns(p.runs, i, lo, hi, p.reach)
+			for r := own; r < len(p.runs); r += runWords {
+				if end := p.runs[r+1]; r+runWords == len(p.runs) || p.runs[r+runWords] != end {
+					p.ahead = [streams]int{p.ahead[1], p.ahead[2], p.bytes(int(end-p.runs[own]) * cluster &^ (Block - 1))}
+				}
+			}
 		}
 		for z := 1; z < len(p.zones); z++ {
 			if p.zones[z].side == side {
