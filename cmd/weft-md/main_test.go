@@ -1,0 +1,238 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/weft-hpc/weft/md"
+	"github.com/weft-hpc/weft/md/h5md"
+)
+
+func call(ctx context.Context, args ...string) (status int, stdout, stderr string) {
+	var out, errs bytes.Buffer
+	status = command(ctx, args, &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func runJSON(t *testing.T, args ...string) (rows []md.Thermo, end summary) {
+	t.Helper()
+	status, stdout, stderr := call(t.Context(), append(args, "--json")...)
+	if status != 0 || stderr != "" {
+		t.Fatalf("%v: status %d: %s", args, status, stderr)
+	}
+	for line := range strings.Lines(stdout) {
+		var record struct {
+			md.Thermo
+			Summary *summary
+		}
+		if err := json.Unmarshal([]byte(line), &record); err != nil {
+			t.Fatalf("%q: %v", line, err)
+		} else if record.Summary != nil {
+			end = *record.Summary
+		} else {
+			rows = append(rows, record.Thermo)
+		}
+	}
+	return rows, end
+}
+
+// inEmptyFolder moves the test to a new folder with the given files.
+func inEmptyFolder(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func needHDF5(t *testing.T) {
+	if err := h5md.Available(); err != nil && runtime.GOARCH != "amd64" {
+		t.Skip(err)
+	}
+}
+
+// twoAtoms returns a data file with a pair on the x axis, and more sections.
+func twoAtoms(title, distance, more string) string {
+	return title + "\n\n2 atoms\n1 atom types\n0 20 xlo xhi\n0 20 ylo yhi\n0 20 zlo zhi\n\nAtoms\n\n7 1 0 1 1\n42 1 " + distance + " 1 1\n\n" + more
+}
+
+func TestDefaultStartIsTheStandardMelt(t *testing.T) {
+	rows, end := runJSON(t, "--steps=0", "--out=none")
+	want := md.Thermo{Temperature: 1.44, Potential: -6.7733680532, Kinetic: 2.1599325, Pressure: -5.01970726}
+	if len(rows) != 1 || !(difference(rows[0], want) < 1e-8) || end.Atoms != 32000 || end.Precision != "double" {
+		t.Errorf("got %+v and %+v", rows, end)
+	}
+}
+
+func TestTableHasHeaderRowsAndClosingLine(t *testing.T) {
+	status, stdout, _ := call(t.Context(), "--cells", "3x3x4", "--steps", "25", "--thermo", "10", "--out", "none", "--decomposition", "--mpi", "1.1.2", "--threads", "1")
+	for _, want := range []string{"144 of mass 1", "1 thread, decomposition 1x1x2", "2 ranks", "\n        20  ", "\n        25  ", "energy drift"} {
+		if status != 0 || !strings.Contains(stdout, want) {
+			t.Errorf("status %d, and no %q in\n%s", status, want, stdout)
+		}
+	}
+}
+
+func TestCoefficientsComeFromFileAndFlags(t *testing.T) {
+	inEmptyFolder(t, map[string]string{
+		"bare": twoAtoms("", "1.5", ""),
+		"own":  twoAtoms("units = real", "1.5", "Masses\n\n1 40\n\nPairIJ Coeffs # lj/cut\n\n1 1 0.5 1.25 4\n"),
+	})
+	u := func(epsilon, sigma, r float64) float64 {
+		return 2 * epsilon * (math.Pow(sigma/r, 12) - math.Pow(sigma/r, 6))
+	}
+	for _, c := range []struct {
+		args []string
+		want float64
+	}{
+		{[]string{"bare"}, u(1, 1, 1.5)},
+		{[]string{"bare", "--shift", "energy"}, u(1, 1, 1.5) - u(1, 1, 2.5)},
+		{[]string{"bare", "--pair", "* * 1 0.5"}, 0},
+		{[]string{"bare", "--pair", "1 1 9 9", "--pair", "* 1 2 0.5 3", "--cutoff", "1"}, u(2, 0.5, 1.5)},
+		{[]string{"own"}, u(0.5, 1.25, 1.5)},
+		{[]string{"own", "--cutoff", "1.4"}, 0},
+		{[]string{"own", "--pair", "1 1 3 1"}, u(3, 1, 1.5)},
+	} {
+		if rows, _ := runJSON(t, append([]string{"--steps", "0", "--out", "none", "--input"}, c.args...)...); math.Abs(rows[0].Potential-c.want) > 1e-13 {
+			t.Errorf("%q: the potential is %v, want %v", c.args, rows[0].Potential, c.want)
+		}
+	}
+}
+
+func TestReferenceDataFiles(t *testing.T) {
+	for name, c := range map[string]struct {
+		pair string
+		want float64
+	}{
+		"write_data_calphy":              {"* * 0.4 2.3 5", -2.8692987321},
+		"ase_conf1":                      {"* * 0.4 2.3 5", -1.98198926868},
+		"cnt_blank_title":                {"* * 0.5 1.25 4", -0.867207480958},
+		"handwritten_masses_after_atoms": {"* * 1 1 2.5", -0.0615234375},
+	} {
+		path := "../../../shared/reference/datafiles/" + name + ".data"
+		if _, err := os.Stat(path); err != nil {
+			t.Skip("the reference files are not here")
+		}
+		if rows, _ := runJSON(t, "--input", path, "--pair", c.pair, "--steps", "0", "--out", "none"); math.Abs(rows[0].Potential-c.want) > 1e-10 {
+			t.Errorf("%s: the potential is %v, want %v", name, rows[0].Potential, c.want)
+		}
+	}
+}
+
+func TestBadCallsAreExplained(t *testing.T) {
+	files := map[string]string{
+		"metal":   twoAtoms("units = metal", "2", ""),
+		"si":      twoAtoms("units = si", "2", ""),
+		"broken":  twoAtoms("", "oops", ""),
+		"overlap": twoAtoms("", "0", ""),
+		"close":   twoAtoms("", "0.1", ""),
+		"remote":  twoAtoms("", "1e300", ""),
+		"morse":   twoAtoms("", "2", "Pair Coeffs # morse\n\n1 1 1 1\n"),
+		"absurd":  strings.Replace(twoAtoms("", "2", ""), "2 atoms", "2000000000 atoms", 1),
+		"tilted":  strings.Replace(twoAtoms("", "2", ""), "zhi\n", "zhi\n1 0 0 xy xz yz\n", 1),
+		"mixture": strings.NewReplacer("1 atom types", "2 atom types", "42 1", "42 2").Replace(twoAtoms("", "2", "")),
+	}
+	inEmptyFolder(t, files)
+	for _, c := range []struct {
+		args   string
+		status int
+		want   string
+	}{
+		{"stray", 2, `stray argument "stray"`},
+		{"--nonsense", 2, "unknown flag"},
+		{"--steps -1", 2, "at least 0"},
+		{"--dt nan", 2, "positive number"},
+		{"--cells 2x2", 2, "20x20x40"},
+		{"--cells 100000", 2, "4e+15 atoms"},
+		{"--simd mmx", 2, "unknown instruction set"},
+		{"--decomposition 2x2", 2, "2 directions"},
+		{"--decomposition 999x999x999", 2, "4096 ranks"},
+		{"--ensemble nvt", 2, "use nve"},
+		{"--tail --shift force", 2, "unshifted"},
+		{"--units real", 2, "--density"},
+		{"--write spin", 2, "position, velocity and force"},
+		{"--input metal --cells 3", 2, "one or the other"},
+		{"--input metal --units lj", 2, "contradicts"},
+		{"--input metal", 2, "--mass"},
+		{"--input metal --mass 3", 2, "--pair"},
+		{"--input morse", 2, "pair style morse"},
+		{"--input close --out close --force", 2, "names the input"},
+		{"--out metal", 2, "--force"},
+		{"--input missing", 1, "missing"},
+		{"--input si", 1, `si:1: units "si"`},
+		{"--input broken", 1, "broken:12:"},
+		{"--input absurd", 1, "absurd:"},
+		{"--input tilted", 1, "triclinic"},
+		{"--input mixture", 1, "atom 42 has type 2"},
+		{"--input remote", 1, "atom 42 is at"},
+		{"--input overlap", 1, "step 0, where atom 7"},
+		{"--input close", 1, "overlaps another atom"},
+		{"--cells 3 --dt 0.05", 1, "time step"},
+		{"--cells 1 --cutoff 1000", 1, "periodic images"},
+	} {
+		status, _, stderr := call(t.Context(), append([]string{"--out", "none"}, strings.Fields(c.args)...)...)
+		if status != c.status || !strings.Contains(stderr, c.want) {
+			t.Errorf("%s: status %d and %q, want %d and %q", c.args, status, stderr, c.status, c.want)
+		}
+	}
+	for name, text := range files {
+		if now, _ := os.ReadFile(name); string(now) != text {
+			t.Errorf("%s has changed", name)
+		}
+	}
+}
+
+func TestTrajectoriesTakeFreeNames(t *testing.T) {
+	needHDF5(t)
+	inEmptyFolder(t, nil)
+	for _, want := range []string{"md.h5md", "md.1.h5md", "md.2.h5md"} {
+		if _, end := runJSON(t, "--cells", "2", "--steps", "1"); end.Trajectory != want {
+			t.Errorf("wrote %s, want %s", end.Trajectory, want)
+		}
+	}
+	if all, _ := filepath.Glob("*"); len(all) != 3 {
+		t.Errorf("the folder has %v", all)
+	}
+}
+
+func TestFailedRunsKeepTheirFrames(t *testing.T) {
+	needHDF5(t)
+	inEmptyFolder(t, nil)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for want, ctx := range map[string]context.Context{"blew up": t.Context(), "interrupted": cancelled} {
+		status, _, stderr := call(ctx, "--cells", "3", "--dt", "0.05", "--every", "1", "--out", "a.h5md", "--force")
+		dump, err := exec.Command("h5dump", "-d", "/particles/trajectory/position/step", "a.h5md").Output()
+		if status != 1 || !strings.Contains(stderr, want) || !strings.Contains(stderr, "a.h5md keeps") || !bytes.Contains(dump, []byte("(0): 0")) {
+			t.Errorf("status %d, %q; h5dump gives %s, %v", status, stderr, dump, err)
+		}
+	}
+}
+
+// The script recomputes each frame's energies and forces from what MDAnalysis
+// reads, and compares the first frame with the input file.
+func TestMDAnalysisReadsTheRun(t *testing.T) {
+	needHDF5(t)
+	python := os.Getenv("WEFT_PYTHON")
+	if python == "" {
+		t.Skip("WEFT_PYTHON does not name a Python with MDAnalysis")
+	}
+	for _, precision := range []string{"double", "mixed"} {
+		path := filepath.Join(t.TempDir(), "md.h5md")
+		rows, _ := runJSON(t, "--input", "testdata/liquid.data.gz", "--steps", "100", "--every", "50", "--thermo", "10", "--shift", "force",
+			"--write", "position,velocity,force", "--precision", precision, "--decomposition", "2x1x2", "--out", path)
+		text, _ := json.Marshal(rows)
+		if output, err := exec.Command(python, "testdata/check.py", path, "testdata/liquid.data.gz", string(text)).CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", precision, err, output)
+		}
+	}
+}
