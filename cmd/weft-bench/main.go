@@ -125,7 +125,7 @@ func (f *flags) race(ctx context.Context, suite *bench.Suite, w io.Writer) error
 		cells = []int{20, 20, 20}
 	}
 	atoms := 4 * float64(cells[0]) * float64(cells[1]) * float64(cells[2])
-	steps := 100 * int(min(100, max(1, 128e3/atoms))) // about a second for the fastest peer
+	steps := 100 * int(min(100, max(3, 128e3/atoms))) // a second or more for the fastest peer
 	entries, err := suite.Race(ctx, cells, steps, 4)
 	if err != nil {
 		return err
