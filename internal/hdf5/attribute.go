@@ -1,6 +1,7 @@
 package hdf5
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -45,4 +46,54 @@ func (c *calls) attribute(f *File, path, name string, typ hid, count int, data *
 	object := c.borrow(lib.oOpen(f.id, path, defaults), lib.oClose)
 	attribute := c.borrow(lib.aCreate(object, name, typ, space, defaults, defaults), lib.aClose)
 	c.check(lib.aWrite(attribute, typ, data))
+}
+
+// ErrNoAttribute means that a dataset has no attribute of the given name.
+var ErrNoAttribute = errors.New("it is missing")
+
+// Int reads an attribute that holds one integer.
+func (d *Dataset) Int(name string) (int64, error) {
+	value := make([]int64, 1)
+	err := do(func(c *calls) {
+		if attribute, _ := c.single(d, name, integerClass, "integer"); c.err == nil {
+			c.check(lib.aRead(attribute, lib.types[Int64], bufferOf(value).data))
+		}
+	})
+	return value[0], about("attribute "+name, err)
+}
+
+// Text reads an attribute that holds one string, of fixed or variable length.
+func (d *Dataset) Text(name string) (string, error) {
+	var value string
+	err := do(func(c *calls) {
+		attribute, typ := c.single(d, name, stringClass, "string")
+		if c.err != nil {
+			return
+		}
+		if c.count(lib.tVariable(typ)) > 0 {
+			var text *byte
+			c.check(lib.aRead(attribute, typ, (*byte)(unsafe.Pointer(&text))))
+			value = goString(text)
+			c.check(lib.free(text))
+			return
+		}
+		// A string that fills its width has no terminator of its own.
+		text := make([]byte, lib.tBytes(typ)+1)
+		c.check(lib.aRead(attribute, typ, &text[0]))
+		value = goString(&text[0])
+	})
+	return value, about("attribute "+name, err)
+}
+
+// single opens an attribute that must hold one value of the class.
+func (c *calls) single(d *Dataset, name string, class int, noun string) (attribute, typ hid) {
+	if c.count(lib.aExists(d.id, name)) == 0 {
+		c.fail(ErrNoAttribute)
+	}
+	attribute = c.borrow(lib.aOpen(d.id, name, defaults), lib.aClose)
+	typ = c.borrow(lib.aType(attribute), lib.tClose)
+	if c.count(lib.tClass(typ)) != class || lib.sPoints(c.borrow(lib.aSpace(attribute), lib.sClose)) != 1 {
+		c.fail(errors.New("it is not one " + noun))
+	}
+	return attribute, typ
 }

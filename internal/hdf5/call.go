@@ -13,7 +13,7 @@ import (
 	"unsafe"
 )
 
-// mu serialises every use of lib and guards innermost.
+// mu serialises every use of lib and guards what its callbacks record.
 var mu sync.Mutex
 
 // calls is a run of library calls that keeps the first failure. The library
@@ -59,6 +59,19 @@ func (c *calls) check(status herr) {
 	c.err = cause(innermost)
 }
 
+// count checks a result that is negative only on failure.
+func (c *calls) count(n int32) int {
+	c.check(herr(n))
+	return int(n)
+}
+
+// fail records a failure that the library did not report.
+func (c *calls) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
 // keep checks an identifier that outlives the run.
 func (c *calls) keep(id hid) hid {
 	if id < 0 {
@@ -87,17 +100,28 @@ type errorRecord struct {
 var innermost string
 
 func visitError(_ uint32, record *errorRecord, _ uintptr) uintptr {
-	if innermost == "" && record.description != nil {
-		n := 0
-		for *(*byte)(unsafe.Add(unsafe.Pointer(record.description), n)) != 0 {
-			n++
-		}
-		innermost = string(unsafe.Slice(record.description, n))
+	if innermost == "" {
+		innermost = goString(record.description)
 	}
 	return 0
 }
 
-var errnoPattern = regexp.MustCompile(`errno = (\d+), error message`)
+// goString copies a C string, which may be nil.
+func goString(s *byte) string {
+	n := 0
+	for s != nil && *(*byte)(unsafe.Add(unsafe.Pointer(s), n)) != 0 {
+		n++
+	}
+	return string(unsafe.Slice(s, n))
+}
+
+// ErrNotHDF5 means that a file lacks the format's signature.
+var ErrNotHDF5 = errors.New("not an HDF5 file")
+
+var (
+	errnoPattern     = regexp.MustCompile(`errno = (\d+), error message`)
+	truncatedPattern = regexp.MustCompile(`truncated file: eof = (\d+), .*base_addr = (\d+), stored_eof = (\d+)`)
+)
 
 // cause returns the system's error when the description quotes one, so that
 // errors.Is works and the user is spared descriptors and buffer addresses.
@@ -106,6 +130,15 @@ func cause(description string) error {
 		if n, err := strconv.Atoi(m[1]); err == nil && n != 0 {
 			return syscall.Errno(n)
 		}
+	}
+	if m := truncatedPattern.FindStringSubmatch(description); m != nil {
+		// The first number leaves out a user block, whose size is the second.
+		rest, _ := strconv.ParseInt(m[1], 10, 64)
+		block, _ := strconv.ParseInt(m[2], 10, 64)
+		return fmt.Errorf("the file is truncated: it has %d bytes of %s", block+rest, m[3])
+	}
+	if strings.Contains(description, "file signature not found") {
+		return ErrNotHDF5
 	}
 	if description == "" {
 		return errors.New("libhdf5 failed and gave no reason")

@@ -3,6 +3,7 @@ package hdf5
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Dataset is an array in a file. A row is one index of its first dimension.
@@ -37,11 +38,25 @@ func (f *File) NewGrowing(t Type, row, chunk []int) (*Dataset, error) {
 	}))
 }
 
-// Dataset opens the dataset at path.
+// Dataset opens the dataset at path. It refuses one that lies in other files,
+// with ErrElsewhere, and one that needs a filter which the library lacks.
 func (f *File) Dataset(path string) (*Dataset, error) {
+	if strings.ContainsRune(path, 0) {
+		return nil, fmt.Errorf("%q: an HDF5 name cannot hold the zero byte", path)
+	}
 	d := new(Dataset)
 	return f.adopt(d, about(path, do(func(c *calls) {
-		d.id = c.keep(lib.dOpen(f.id, path, defaults))
+		d.id = c.openLocal(f, path)
+		// A dataset left open would keep its file open past Close.
+		defer func() {
+			if c.err != nil {
+				c.borrow(d.id, lib.dClose)
+			}
+		}()
+		// Asking a virtual dataset for its shape may open its sources.
+		if c.checkStorage(d.id); c.err != nil {
+			return
+		}
 		shape := make([]hsize, maxRank)
 		rank := lib.sShape(c.borrow(lib.dSpace(d.id), lib.sClose), shape, nil)
 		c.check(herr(rank))

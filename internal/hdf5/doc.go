@@ -11,5 +11,6 @@
 //	err = hdf5.Write(d, 0, []float64{1, 2, 3})
 //	err = f.Close()
 //
-// Objects are named by their path from the root of the file.
+// Objects are named by their path from the root of the file. Reading never
+// leaves the file that was opened.
 package hdf5

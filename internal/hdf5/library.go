@@ -28,6 +28,16 @@ const (
 	maxRank             = 32          // H5S_MAX_RANK
 	utf8                = 1           // H5T_CSET_UTF8
 	walkUpward          = 0           // H5E_WALK_UPWARD
+	nameIndex           = 0           // H5_INDEX_NAME
+	increasing          = 0           // H5_ITER_INC
+	hardLink            = 0           // H5L_TYPE_HARD
+	softLink            = 1           // H5L_TYPE_SOFT
+	datasetID           = 5           // H5I_DATASET
+	virtualLayout       = 3           // H5D_VIRTUAL
+	integerClass        = 0           // H5T_INTEGER
+	floatClass          = 1           // H5T_FLOAT
+	stringClass         = 3           // H5T_STRING
+	compoundClass       = 6           // H5T_COMPOUND
 	unlimited     hsize = ^hsize(0)   // H5S_UNLIMITED
 	variableWidth       = ^uintptr(0) // H5T_VARIABLE
 )
@@ -35,6 +45,7 @@ const (
 // lib holds the library's functions and identifiers once Load has succeeded.
 var lib struct {
 	dontAtExit, open func() herr
+	free             func(memory *byte) herr
 
 	eSetAuto func(stack hid, report, data uintptr) herr
 	eWalk    func(stack hid, direction int32, visit, data uintptr) herr
@@ -46,6 +57,12 @@ var lib struct {
 	pDataBlock  func(list hid, size hsize) herr
 	pChunk      func(list hid, rank int32, shape []hsize) herr
 	pTrackTimes func(list hid, track bool) herr
+	pOnExternal func(list hid, visit, data uintptr) herr
+	pLayout     func(list hid) int32
+	pExternals  func(list hid) int32
+	pFilters    func(list hid) int32
+	pFilter     func(list hid, index uint32, flags *uint32, count *uintptr, values *uint32, size uintptr, name *byte, config *uint32) int32
+	zAvailable  func(filter int32) int32
 
 	fCreate    func(name string, flags uint32, creation, access hid) hid
 	fOpen      func(name string, flags uint32, access hid) hid
@@ -57,22 +74,40 @@ var lib struct {
 	gCreate func(file hid, name string, link, creation, access hid) hid
 	oOpen   func(file hid, name string, access hid) hid
 	oLink   func(object, file hid, name string, link, access hid) herr
+	lVisit  func(group hid, index, order int32, visit, data uintptr) herr
+	iType   func(object hid) int32
 
 	sCreate       func(class int32) hid
 	sCreateSimple func(rank int32, shape, limit []hsize) hid
 	sShape        func(space hid, shape, limit []hsize) int32
+	sPoints       func(space hid) int64
 	sSelect       func(space hid, op int32, start, stride, count, block []hsize) herr
 
-	tCopy    func(typ hid) hid
-	tSize    func(typ hid, size uintptr) herr
-	tCharset func(typ hid, charset int32) herr
+	tCopy     func(typ hid) hid
+	tSize     func(typ hid, size uintptr) herr
+	tCharset  func(typ hid, charset int32) herr
+	tCreate   func(class int32, size uintptr) hid
+	tInsert   func(typ hid, name string, offset uintptr, member hid) herr
+	tClass    func(typ hid) int32
+	tBytes    func(typ hid) uintptr
+	tVariable func(typ hid) int32
+	tMembers  func(typ hid) int32
+	tIndex    func(typ hid, name string) int32
+	tMember   func(typ hid, index uint32) hid
 
 	aCreate func(object hid, name string, typ, space, creation, access hid) hid
 	aWrite  func(attribute, typ hid, data *byte) herr
+	aRead   func(attribute, typ hid, data *byte) herr
+	aExists func(object hid, name string) int32
+	aOpen   func(object hid, name string, access hid) hid
+	aType   func(attribute hid) hid
+	aSpace  func(attribute hid) hid
 
 	dCreate     func(file, typ, space, creation, access hid) hid
 	dOpen       func(file hid, name string, access hid) hid
 	dSpace      func(set hid) hid
+	dType       func(set hid) hid
+	dCreation   func(set hid) hid
 	dExtent     func(set hid, shape []hsize) herr
 	dRead       transfer
 	dWrite      transfer
@@ -80,9 +115,9 @@ var lib struct {
 
 	aClose, dClose, fClose, oClose, pClose, sClose, tClose func(hid) herr
 
-	fileAccess, datasetCreation, groupCreation, cString hid
-	types                                               [len(typeSizes)]hid
-	visitError                                          uintptr
+	fileAccess, datasetAccess, datasetCreation, groupCreation, cString hid
+	types                                                              [len(typeSizes)]hid
+	visitError, visitLink, refuseLink                                  uintptr
 }
 
 type transfer func(set, typ, memory, file, options hid, data *byte) herr
@@ -131,11 +166,37 @@ var functions = map[string]any{
 	"H5Dwrite":                     &lib.dWrite,
 	"H5Dwrite_chunk":               &lib.dWriteChunk,
 	"H5Dclose":                     &lib.dClose,
+
+	"H5free_memory":                &lib.free,
+	"H5Pset_elink_cb":              &lib.pOnExternal,
+	"H5Pget_layout":                &lib.pLayout,
+	"H5Pget_external_count":        &lib.pExternals,
+	"H5Pget_nfilters":              &lib.pFilters,
+	"H5Pget_filter2":               &lib.pFilter,
+	"H5Zfilter_avail":              &lib.zAvailable,
+	"H5Iget_type":                  &lib.iType,
+	"H5Sget_simple_extent_npoints": &lib.sPoints,
+	"H5Tcreate":                    &lib.tCreate,
+	"H5Tinsert":                    &lib.tInsert,
+	"H5Tget_class":                 &lib.tClass,
+	"H5Tget_size":                  &lib.tBytes,
+	"H5Tis_variable_str":           &lib.tVariable,
+	"H5Tget_nmembers":              &lib.tMembers,
+	"H5Tget_member_index":          &lib.tIndex,
+	"H5Tget_member_type":           &lib.tMember,
+	"H5Aread":                      &lib.aRead,
+	"H5Aexists":                    &lib.aExists,
+	"H5Aopen":                      &lib.aOpen,
+	"H5Aget_type":                  &lib.aType,
+	"H5Aget_space":                 &lib.aSpace,
+	"H5Dget_type":                  &lib.dType,
+	"H5Dget_create_plist":          &lib.dCreation,
 }
 
 // identifiers lists the library's global variables, which H5open sets.
 var identifiers = map[string]*hid{
 	"H5P_CLS_FILE_ACCESS_ID_g":    &lib.fileAccess,
+	"H5P_CLS_DATASET_ACCESS_ID_g": &lib.datasetAccess,
 	"H5P_CLS_DATASET_CREATE_ID_g": &lib.datasetCreation,
 	"H5P_CLS_GROUP_CREATE_ID_g":   &lib.groupCreation,
 	"H5T_C_S1_g":                  &lib.cString,

@@ -22,6 +22,14 @@ func loadFile(name string) error {
 		}
 		purego.RegisterFunc(function, address)
 	}
+	// 1.12 renamed H5Lvisit, and kept the part of its record that is read here.
+	visit, err := purego.Dlsym(handle, "H5Lvisit2")
+	if err != nil {
+		if visit, err = purego.Dlsym(handle, "H5Lvisit"); err != nil {
+			return err
+		}
+	}
+	purego.RegisterFunc(&lib.lVisit, visit)
 	// Before 1.10.7 only the environment can turn HDF5's lock off.
 	lib.pLocking = nil
 	if address, err := purego.Dlsym(handle, "H5Pset_file_locking"); err == nil {
@@ -41,5 +49,7 @@ func loadFile(name string) error {
 		*id = **(**hid)(unsafe.Pointer(&address))
 	}
 	lib.visitError = purego.NewCallback(visitError)
-	return nil
+	lib.visitLink = purego.NewCallback(visitLink)
+	lib.refuseLink = purego.NewCallback(refuseLink)
+	return defineComplex()
 }
