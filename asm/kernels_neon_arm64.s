@@ -1129,10 +1129,10 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6eddde // fmul v30.2d, v14.2d, v14.2d
 	WORD $0x6e6ddfbf // fmul v31.2d, v29.2d, v13.2d
 	WORD $0x6e6edfce // fmul v14.2d, v30.2d, v14.2d
-	WORD $0x4eb21e4d // mov v13.16b, v18.16b
-	WORD $0x4e7fcc2d // fmla v13.2d, v1.2d, v31.2d
-	WORD $0x4eb21e5f // mov v31.16b, v18.16b
-	WORD $0x4e6ecc3f // fmla v31.2d, v1.2d, v14.2d
+	WORD $0x4ea11c2d // mov v13.16b, v1.16b
+	WORD $0x4e7fce4d // fmla v13.2d, v18.2d, v31.2d
+	WORD $0x4ea11c3f // mov v31.16b, v1.16b
+	WORD $0x4e6ece5f // fmla v31.2d, v18.2d, v14.2d
 	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
 	WORD $0x6e7edfde // fmul v30.2d, v30.2d, v30.2d
 	WORD $0x6e7dddbd // fmul v29.2d, v13.2d, v29.2d
@@ -1181,10 +1181,10 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
 	WORD $0x6e6ddc87 // fmul v7.2d, v4.2d, v13.2d
 	WORD $0x6e6edcad // fmul v13.2d, v5.2d, v14.2d
-	WORD $0x4eb21e4e // mov v14.16b, v18.16b
-	WORD $0x4e67cc2e // fmla v14.2d, v1.2d, v7.2d
-	WORD $0x4eb21e47 // mov v7.16b, v18.16b
-	WORD $0x4e6dcc27 // fmla v7.2d, v1.2d, v13.2d
+	WORD $0x4ea11c2e // mov v14.16b, v1.16b
+	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
+	WORD $0x4ea11c27 // mov v7.16b, v1.16b
+	WORD $0x4e6dce47 // fmla v7.2d, v18.2d, v13.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
@@ -1283,7 +1283,7 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf940680a // ldr x10, [x0,#208]
 	WORD $0xf940840b // ldr x11, [x0,#264]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400268a // b.ge .+0x4d0
+	WORD $0x540026ca // b.ge .+0x4d8
 	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
@@ -1381,7 +1381,7 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d805407 // str q7, [x0,#336]
 	WORD $0x3dc00403 // ldr q3, [x0,#16]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54000d2a // b.ge .+0x1a4
+	WORD $0x54000d4a // b.ge .+0x1a8
 	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
 	WORD $0xb9400033 // ldr w19, [x1]
 	WORD $0xb9400034 // ldr w20, [x1]
@@ -1425,50 +1425,51 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6ddf8d // fmul v13.2d, v28.2d, v13.2d
 	WORD $0x6e6edfae // fmul v14.2d, v29.2d, v14.2d
 	WORD $0x3dc00806 // ldr q6, [x0,#32]
-	WORD $0x4e6dcc66 // fmla v6.2d, v3.2d, v13.2d
-	WORD $0x3dc0080f // ldr q15, [x0,#32]
-	WORD $0x4e6ecc6f // fmla v15.2d, v3.2d, v14.2d
+	WORD $0x4ea31c6f // mov v15.16b, v3.16b
+	WORD $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
+	WORD $0x4ea31c75 // mov v21.16b, v3.16b
+	WORD $0x4e6eccd5 // fmla v21.2d, v6.2d, v14.2d
 	WORD $0x6e7cdf9c // fmul v28.2d, v28.2d, v28.2d
 	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
-	WORD $0x6e7cdcc6 // fmul v6.2d, v6.2d, v28.2d
-	WORD $0x6e7dddfc // fmul v28.2d, v15.2d, v29.2d
-	WORD $0x3dc00c1d // ldr q29, [x0,#48]
-	WORD $0x3dc0100f // ldr q15, [x0,#64]
+	WORD $0x6e7cddfc // fmul v28.2d, v15.2d, v28.2d
+	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
+	WORD $0x3dc0101d // ldr q29, [x0,#64]
+	WORD $0x3dc00c0f // ldr q15, [x0,#48]
 	WORD $0x4e6dcfaf // fmla v15.2d, v29.2d, v13.2d
-	WORD $0x3dc01003 // ldr q3, [x0,#64]
+	WORD $0x3dc00c03 // ldr q3, [x0,#48]
 	WORD $0x4e6ecfa3 // fmla v3.2d, v29.2d, v14.2d
 	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
 	WORD $0x6e6edc6e // fmul v14.2d, v3.2d, v14.2d
 	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
 	WORD $0x4e6ed5e0 // fadd v0.2d, v15.2d, v14.2d
-	WORD $0x6e73dcd3 // fmul v19.2d, v6.2d, v19.2d
-	WORD $0x6e72df92 // fmul v18.2d, v28.2d, v18.2d
+	WORD $0x6e73df93 // fmul v19.2d, v28.2d, v19.2d
+	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
 	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
 	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
-	WORD $0x4ee2ccd0 // fmls v16.2d, v6.2d, v2.2d
-	WORD $0x4ee8cf90 // fmls v16.2d, v28.2d, v8.2d
+	WORD $0x4ee2cf90 // fmls v16.2d, v28.2d, v2.2d
+	WORD $0x4ee8ceb0 // fmls v16.2d, v21.2d, v8.2d
 	WORD $0x8b130093 // add x19, x4, x19
 	WORD $0x3dc00273 // ldr q19, [x19]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc00432 // ldr q18, [x1,#16]
-	WORD $0x4e62ccd3 // fmla v19.2d, v6.2d, v2.2d
-	WORD $0x4e68cf92 // fmla v18.2d, v28.2d, v8.2d
+	WORD $0x4e62cf93 // fmla v19.2d, v28.2d, v2.2d
+	WORD $0x4e68ceb2 // fmla v18.2d, v21.2d, v8.2d
 	WORD $0x3d800273 // str q19, [x19]
 	WORD $0x3d800432 // str q18, [x1,#16]
-	WORD $0x4ee9ccd1 // fmls v17.2d, v6.2d, v9.2d
-	WORD $0x4eeacf91 // fmls v17.2d, v28.2d, v10.2d
+	WORD $0x4ee9cf91 // fmls v17.2d, v28.2d, v9.2d
+	WORD $0x4eeaceb1 // fmls v17.2d, v21.2d, v10.2d
 	WORD $0x3dc01273 // ldr q19, [x19,#64]
 	WORD $0x3dc01432 // ldr q18, [x1,#80]
-	WORD $0x4e69ccd3 // fmla v19.2d, v6.2d, v9.2d
-	WORD $0x4e6acf92 // fmla v18.2d, v28.2d, v10.2d
+	WORD $0x4e69cf93 // fmla v19.2d, v28.2d, v9.2d
+	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
 	WORD $0x3d801273 // str q19, [x19,#64]
 	WORD $0x3d801432 // str q18, [x1,#80]
-	WORD $0x4eebccd6 // fmls v22.2d, v6.2d, v11.2d
-	WORD $0x4eeccf96 // fmls v22.2d, v28.2d, v12.2d
+	WORD $0x4eebcf96 // fmls v22.2d, v28.2d, v11.2d
+	WORD $0x4eecceb6 // fmls v22.2d, v21.2d, v12.2d
 	WORD $0x3dc02273 // ldr q19, [x19,#128]
 	WORD $0x3dc02432 // ldr q18, [x1,#144]
-	WORD $0x4e6bccd3 // fmla v19.2d, v6.2d, v11.2d
-	WORD $0x4e6ccf92 // fmla v18.2d, v28.2d, v12.2d
+	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
+	WORD $0x4e6cceb2 // fmla v18.2d, v21.2d, v12.2d
 	WORD $0x3d802273 // str q19, [x19,#128]
 	WORD $0x3d802432 // str q18, [x1,#144]
 	WORD $0x910005ce // add x14, x14, #0x1
@@ -1485,7 +1486,7 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00403 // ldr q3, [x0,#16]
 	WORD $0x3dc0000f // ldr q15, [x0]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54fff32b // b.lt .+0xfffffffffffffe64
+	WORD $0x54fff30b // b.lt .+0xfffffffffffffe60
 	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
 	WORD $0xb85fc1d3 // ldur w19, [x14,#-4]
 	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
@@ -1494,20 +1495,21 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6ddc86 // fmul v6.2d, v4.2d, v13.2d
 	WORD $0x6e6edca7 // fmul v7.2d, v5.2d, v14.2d
 	WORD $0x3dc0080d // ldr q13, [x0,#32]
-	WORD $0x4e66cc6d // fmla v13.2d, v3.2d, v6.2d
-	WORD $0x3dc0080e // ldr q14, [x0,#32]
-	WORD $0x4e67cc6e // fmla v14.2d, v3.2d, v7.2d
+	WORD $0x4ea31c6e // mov v14.16b, v3.16b
+	WORD $0x4e66cdae // fmla v14.2d, v13.2d, v6.2d
+	WORD $0x4ea31c74 // mov v20.16b, v3.16b
+	WORD $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
-	WORD $0x6e65ddc5 // fmul v5.2d, v14.2d, v5.2d
-	WORD $0x3dc00c0d // ldr q13, [x0,#48]
+	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	WORD $0x6e65de85 // fmul v5.2d, v20.2d, v5.2d
 	WORD $0x3dc0100e // ldr q14, [x0,#64]
-	WORD $0x4e66cdae // fmla v14.2d, v13.2d, v6.2d
-	WORD $0x3dc01014 // ldr q20, [x0,#64]
-	WORD $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	WORD $0x6e67de87 // fmul v7.2d, v20.2d, v7.2d
+	WORD $0x3dc00c14 // ldr q20, [x0,#48]
+	WORD $0x4e66cdd4 // fmla v20.2d, v14.2d, v6.2d
+	WORD $0x3dc00c15 // ldr q21, [x0,#48]
+	WORD $0x4e67cdd5 // fmla v21.2d, v14.2d, v7.2d
+	WORD $0x6e66de86 // fmul v6.2d, v20.2d, v6.2d
+	WORD $0x6e67dea7 // fmul v7.2d, v21.2d, v7.2d
 	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
 	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
 	WORD $0x6e73dc86 // fmul v6.2d, v4.2d, v19.2d
@@ -1590,7 +1592,7 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d8025a4 // str q4, [x13,#144]
 	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffd9cb // b.lt .+0xfffffffffffffb38
+	WORD $0x54ffd98b // b.lt .+0xfffffffffffffb30
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
@@ -1619,27 +1621,27 @@ TEXT ·statement_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00125 // ldr q5, [x9]
 	WORD $0x8b070cc7 // add x7, x6, x7, lsl #3
 	WORD $0x3dc000e6 // ldr q6, [x7]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x3dc01125 // ldr q5, [x9,#64]
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x3dc01126 // ldr q6, [x9,#64]
 	WORD $0x3dc010e7 // ldr q7, [x7,#64]
-	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
-	WORD $0x3dc02125 // ldr q5, [x9,#128]
+	WORD $0x4e67cc06 // fmla v6.2d, v0.2d, v7.2d
+	WORD $0x3dc02127 // ldr q7, [x9,#128]
 	WORD $0x3dc020e8 // ldr q8, [x7,#128]
-	WORD $0x4e65cc08 // fmla v8.2d, v0.2d, v5.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4ea31c68 // mov v8.16b, v3.16b
+	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
 	WORD $0x3dc01109 // ldr q9, [x8,#64]
 	WORD $0x4ea91d2a // mov v10.16b, v9.16b
-	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
 	WORD $0x3dc0210b // ldr q11, [x8,#128]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	WORD $0x4e67cc2c // fmla v12.2d, v1.2d, v7.2d
+	WORD $0x6ea41d03 // bit v3.16b, v8.16b, v4.16b
 	WORD $0x6ea41d49 // bit v9.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d8000e6 // str q6, [x7]
-	WORD $0x3d8010e7 // str q7, [x7,#64]
-	WORD $0x3d8020e8 // str q8, [x7,#128]
+	WORD $0x3d800125 // str q5, [x9]
+	WORD $0x3d801126 // str q6, [x9,#64]
+	WORD $0x3d802127 // str q7, [x9,#128]
 	WORD $0x3d800103 // str q3, [x8]
 	WORD $0x3d801109 // str q9, [x8,#64]
 	WORD $0x3d802104 // str q4, [x8,#128]
@@ -1648,27 +1650,27 @@ TEXT ·statement_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00525 // ldr q5, [x9,#16]
 	WORD $0x3dc004e6 // ldr q6, [x7,#16]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x3dc01525 // ldr q5, [x9,#80]
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x3dc01526 // ldr q6, [x9,#80]
 	WORD $0x3dc014e7 // ldr q7, [x7,#80]
-	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
-	WORD $0x3dc02525 // ldr q5, [x9,#144]
+	WORD $0x4e67cc06 // fmla v6.2d, v0.2d, v7.2d
+	WORD $0x3dc02527 // ldr q7, [x9,#144]
 	WORD $0x3dc024e8 // ldr q8, [x7,#144]
-	WORD $0x4e65cc08 // fmla v8.2d, v0.2d, v5.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4ea31c68 // mov v8.16b, v3.16b
+	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
 	WORD $0x3dc01509 // ldr q9, [x8,#80]
 	WORD $0x4ea91d2a // mov v10.16b, v9.16b
-	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
 	WORD $0x3dc0250b // ldr q11, [x8,#144]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	WORD $0x4e67cc2c // fmla v12.2d, v1.2d, v7.2d
+	WORD $0x6ea41d03 // bit v3.16b, v8.16b, v4.16b
 	WORD $0x6ea41d49 // bit v9.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d8004e6 // str q6, [x7,#16]
-	WORD $0x3d8014e7 // str q7, [x7,#80]
-	WORD $0x3d8024e8 // str q8, [x7,#144]
+	WORD $0x3d800525 // str q5, [x9,#16]
+	WORD $0x3d801526 // str q6, [x9,#80]
+	WORD $0x3d802527 // str q7, [x9,#144]
 	WORD $0x3d800503 // str q3, [x8,#16]
 	WORD $0x3d801509 // str q9, [x8,#80]
 	WORD $0x3d802504 // str q4, [x8,#144]
@@ -1677,27 +1679,27 @@ TEXT ·statement_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00925 // ldr q5, [x9,#32]
 	WORD $0x3dc008e6 // ldr q6, [x7,#32]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x3dc01925 // ldr q5, [x9,#96]
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x3dc01926 // ldr q6, [x9,#96]
 	WORD $0x3dc018e7 // ldr q7, [x7,#96]
-	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
-	WORD $0x3dc02925 // ldr q5, [x9,#160]
+	WORD $0x4e67cc06 // fmla v6.2d, v0.2d, v7.2d
+	WORD $0x3dc02927 // ldr q7, [x9,#160]
 	WORD $0x3dc028e8 // ldr q8, [x7,#160]
-	WORD $0x4e65cc08 // fmla v8.2d, v0.2d, v5.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4ea31c68 // mov v8.16b, v3.16b
+	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
 	WORD $0x3dc01909 // ldr q9, [x8,#96]
 	WORD $0x4ea91d2a // mov v10.16b, v9.16b
-	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
 	WORD $0x3dc0290b // ldr q11, [x8,#160]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	WORD $0x4e67cc2c // fmla v12.2d, v1.2d, v7.2d
+	WORD $0x6ea41d03 // bit v3.16b, v8.16b, v4.16b
 	WORD $0x6ea41d49 // bit v9.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d8008e6 // str q6, [x7,#32]
-	WORD $0x3d8018e7 // str q7, [x7,#96]
-	WORD $0x3d8028e8 // str q8, [x7,#160]
+	WORD $0x3d800925 // str q5, [x9,#32]
+	WORD $0x3d801926 // str q6, [x9,#96]
+	WORD $0x3d802927 // str q7, [x9,#160]
 	WORD $0x3d800903 // str q3, [x8,#32]
 	WORD $0x3d801909 // str q9, [x8,#96]
 	WORD $0x3d802904 // str q4, [x8,#160]
@@ -1706,27 +1708,27 @@ TEXT ·statement_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00d25 // ldr q5, [x9,#48]
 	WORD $0x3dc00ce6 // ldr q6, [x7,#48]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x3dc01d25 // ldr q5, [x9,#112]
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x3dc01d26 // ldr q6, [x9,#112]
 	WORD $0x3dc01ce7 // ldr q7, [x7,#112]
-	WORD $0x4e65cc07 // fmla v7.2d, v0.2d, v5.2d
-	WORD $0x3dc02d25 // ldr q5, [x9,#176]
+	WORD $0x4e67cc06 // fmla v6.2d, v0.2d, v7.2d
+	WORD $0x3dc02d27 // ldr q7, [x9,#176]
 	WORD $0x3dc02ce8 // ldr q8, [x7,#176]
-	WORD $0x4e65cc08 // fmla v8.2d, v0.2d, v5.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4ea31c68 // mov v8.16b, v3.16b
+	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
 	WORD $0x3dc01d09 // ldr q9, [x8,#112]
 	WORD $0x4ea91d2a // mov v10.16b, v9.16b
-	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
 	WORD $0x3dc02d0b // ldr q11, [x8,#176]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	WORD $0x4e67cc2c // fmla v12.2d, v1.2d, v7.2d
+	WORD $0x6ea41d03 // bit v3.16b, v8.16b, v4.16b
 	WORD $0x6ea41d49 // bit v9.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d800ce6 // str q6, [x7,#48]
-	WORD $0x3d801ce7 // str q7, [x7,#112]
-	WORD $0x3d802ce8 // str q8, [x7,#176]
+	WORD $0x3d800d25 // str q5, [x9,#48]
+	WORD $0x3d801d26 // str q6, [x9,#112]
+	WORD $0x3d802d27 // str q7, [x9,#176]
 	WORD $0x3d800d03 // str q3, [x8,#48]
 	WORD $0x3d801d09 // str q9, [x8,#112]
 	WORD $0x3d802d04 // str q4, [x8,#176]
@@ -1758,128 +1760,128 @@ TEXT ·statement2_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00125 // ldr q5, [x9]
 	WORD $0x8b070cc7 // add x7, x6, x7, lsl #3
 	WORD $0x3dc000e6 // ldr q6, [x7]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
 	WORD $0x3dc01127 // ldr q7, [x9,#64]
 	WORD $0x3dc010e8 // ldr q8, [x7,#64]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
 	WORD $0x3dc02129 // ldr q9, [x9,#128]
 	WORD $0x3dc020ea // ldr q10, [x7,#128]
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01107 // ldr q7, [x8,#64]
-	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
-	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD $0x3dc01108 // ldr q8, [x8,#64]
+	WORD $0x4ea81d0a // mov v10.16b, v8.16b
+	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
 	WORD $0x3dc0210b // ldr q11, [x8,#128]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e6acc2c // fmla v12.2d, v1.2d, v10.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d27 // bit v7.16b, v9.16b, v4.16b
+	WORD $0x4e69cc2c // fmla v12.2d, v1.2d, v9.2d
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x6ea41d48 // bit v8.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d8000e6 // str q6, [x7]
-	WORD $0x3d8010e8 // str q8, [x7,#64]
-	WORD $0x3d8020ea // str q10, [x7,#128]
+	WORD $0x3d800125 // str q5, [x9]
+	WORD $0x3d801127 // str q7, [x9,#64]
+	WORD $0x3d802129 // str q9, [x9,#128]
 	WORD $0x3d800103 // str q3, [x8]
-	WORD $0x3d801107 // str q7, [x8,#64]
+	WORD $0x3d801108 // str q8, [x8,#64]
 	WORD $0x3d802104 // str q4, [x8,#128]
 	WORD $0x3dc00503 // ldr q3, [x8,#16]
 	WORD $0x4e62e464 // fcmeq v4.2d, v3.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00525 // ldr q5, [x9,#16]
 	WORD $0x3dc004e6 // ldr q6, [x7,#16]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
 	WORD $0x3dc01527 // ldr q7, [x9,#80]
 	WORD $0x3dc014e8 // ldr q8, [x7,#80]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
 	WORD $0x3dc02529 // ldr q9, [x9,#144]
 	WORD $0x3dc024ea // ldr q10, [x7,#144]
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01507 // ldr q7, [x8,#80]
-	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
-	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD $0x3dc01508 // ldr q8, [x8,#80]
+	WORD $0x4ea81d0a // mov v10.16b, v8.16b
+	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
 	WORD $0x3dc0250b // ldr q11, [x8,#144]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e6acc2c // fmla v12.2d, v1.2d, v10.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d27 // bit v7.16b, v9.16b, v4.16b
+	WORD $0x4e69cc2c // fmla v12.2d, v1.2d, v9.2d
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x6ea41d48 // bit v8.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d8004e6 // str q6, [x7,#16]
-	WORD $0x3d8014e8 // str q8, [x7,#80]
-	WORD $0x3d8024ea // str q10, [x7,#144]
+	WORD $0x3d800525 // str q5, [x9,#16]
+	WORD $0x3d801527 // str q7, [x9,#80]
+	WORD $0x3d802529 // str q9, [x9,#144]
 	WORD $0x3d800503 // str q3, [x8,#16]
-	WORD $0x3d801507 // str q7, [x8,#80]
+	WORD $0x3d801508 // str q8, [x8,#80]
 	WORD $0x3d802504 // str q4, [x8,#144]
 	WORD $0x3dc00903 // ldr q3, [x8,#32]
 	WORD $0x4e62e464 // fcmeq v4.2d, v3.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00925 // ldr q5, [x9,#32]
 	WORD $0x3dc008e6 // ldr q6, [x7,#32]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
 	WORD $0x3dc01927 // ldr q7, [x9,#96]
 	WORD $0x3dc018e8 // ldr q8, [x7,#96]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
 	WORD $0x3dc02929 // ldr q9, [x9,#160]
 	WORD $0x3dc028ea // ldr q10, [x7,#160]
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01907 // ldr q7, [x8,#96]
-	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
-	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD $0x3dc01908 // ldr q8, [x8,#96]
+	WORD $0x4ea81d0a // mov v10.16b, v8.16b
+	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
 	WORD $0x3dc0290b // ldr q11, [x8,#160]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e6acc2c // fmla v12.2d, v1.2d, v10.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d27 // bit v7.16b, v9.16b, v4.16b
+	WORD $0x4e69cc2c // fmla v12.2d, v1.2d, v9.2d
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x6ea41d48 // bit v8.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d8008e6 // str q6, [x7,#32]
-	WORD $0x3d8018e8 // str q8, [x7,#96]
-	WORD $0x3d8028ea // str q10, [x7,#160]
+	WORD $0x3d800925 // str q5, [x9,#32]
+	WORD $0x3d801927 // str q7, [x9,#96]
+	WORD $0x3d802929 // str q9, [x9,#160]
 	WORD $0x3d800903 // str q3, [x8,#32]
-	WORD $0x3d801907 // str q7, [x8,#96]
+	WORD $0x3d801908 // str q8, [x8,#96]
 	WORD $0x3d802904 // str q4, [x8,#160]
 	WORD $0x3dc00d03 // ldr q3, [x8,#48]
 	WORD $0x4e62e464 // fcmeq v4.2d, v3.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00d25 // ldr q5, [x9,#48]
 	WORD $0x3dc00ce6 // ldr q6, [x7,#48]
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
 	WORD $0x3dc01d27 // ldr q7, [x9,#112]
 	WORD $0x3dc01ce8 // ldr q8, [x7,#112]
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
 	WORD $0x3dc02d29 // ldr q9, [x9,#176]
 	WORD $0x3dc02cea // ldr q10, [x7,#176]
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4e65cc06 // fmla v6.2d, v0.2d, v5.2d
-	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
-	WORD $0x4e69cc0a // fmla v10.2d, v0.2d, v9.2d
-	WORD $0x4ea31c65 // mov v5.16b, v3.16b
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01d07 // ldr q7, [x8,#112]
-	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
-	WORD $0x4e68cc29 // fmla v9.2d, v1.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	WORD $0x4e68cc07 // fmla v7.2d, v0.2d, v8.2d
+	WORD $0x4e6acc09 // fmla v9.2d, v0.2d, v10.2d
+	WORD $0x4ea31c66 // mov v6.16b, v3.16b
+	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
+	WORD $0x3dc01d08 // ldr q8, [x8,#112]
+	WORD $0x4ea81d0a // mov v10.16b, v8.16b
+	WORD $0x4e67cc2a // fmla v10.2d, v1.2d, v7.2d
 	WORD $0x3dc02d0b // ldr q11, [x8,#176]
 	WORD $0x4eab1d6c // mov v12.16b, v11.16b
-	WORD $0x4e6acc2c // fmla v12.2d, v1.2d, v10.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d27 // bit v7.16b, v9.16b, v4.16b
+	WORD $0x4e69cc2c // fmla v12.2d, v1.2d, v9.2d
+	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
+	WORD $0x6ea41d48 // bit v8.16b, v10.16b, v4.16b
 	WORD $0x6e6b1d84 // bsl v4.16b, v12.16b, v11.16b
-	WORD $0x3d800ce6 // str q6, [x7,#48]
-	WORD $0x3d801ce8 // str q8, [x7,#112]
-	WORD $0x3d802cea // str q10, [x7,#176]
+	WORD $0x3d800d25 // str q5, [x9,#48]
+	WORD $0x3d801d27 // str q7, [x9,#112]
+	WORD $0x3d802d29 // str q9, [x9,#176]
 	WORD $0x3d800d03 // str q3, [x8,#48]
-	WORD $0x3d801d07 // str q7, [x8,#112]
+	WORD $0x3d801d08 // str q8, [x8,#112]
 	WORD $0x3d802d04 // str q4, [x8,#176]
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
@@ -1909,81 +1911,81 @@ TEXT ·statement3_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00124 // ldr q4, [x9]
 	WORD $0x8b070cc7 // add x7, x6, x7, lsl #3
 	WORD $0x3dc000e5 // ldr q5, [x7]
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x3dc01124 // ldr q4, [x9,#64]
+	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
+	WORD $0x3dc01125 // ldr q5, [x9,#64]
 	WORD $0x3dc010e6 // ldr q6, [x7,#64]
-	WORD $0x4e64cc26 // fmla v6.2d, v1.2d, v4.2d
-	WORD $0x3dc02124 // ldr q4, [x9,#128]
+	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x3dc02126 // ldr q6, [x9,#128]
 	WORD $0x3dc020e7 // ldr q7, [x7,#128]
-	WORD $0x4e64cc27 // fmla v7.2d, v1.2d, v4.2d
-	WORD $0x6e65dca4 // fmul v4.2d, v5.2d, v5.2d
-	WORD $0x4e66ccc4 // fmla v4.2d, v6.2d, v6.2d
-	WORD $0x4e67cce4 // fmla v4.2d, v7.2d, v7.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
+	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
+	WORD $0x4e65cca7 // fmla v7.2d, v5.2d, v5.2d
+	WORD $0x4e66ccc7 // fmla v7.2d, v6.2d, v6.2d
+	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
 	WORD $0x4e63d403 // fadd v3.2d, v0.2d, v3.2d
-	WORD $0x3d8000e5 // str q5, [x7]
-	WORD $0x3d8010e6 // str q6, [x7,#64]
-	WORD $0x3d8020e7 // str q7, [x7,#128]
+	WORD $0x3d800124 // str q4, [x9]
+	WORD $0x3d801125 // str q5, [x9,#64]
+	WORD $0x3d802126 // str q6, [x9,#128]
 	WORD $0x3dc00504 // ldr q4, [x8,#16]
 	WORD $0x4e62e484 // fcmeq v4.2d, v4.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00525 // ldr q5, [x9,#16]
 	WORD $0x3dc004e6 // ldr q6, [x7,#16]
-	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
-	WORD $0x3dc01525 // ldr q5, [x9,#80]
+	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x3dc01526 // ldr q6, [x9,#80]
 	WORD $0x3dc014e7 // ldr q7, [x7,#80]
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	WORD $0x3dc02525 // ldr q5, [x9,#144]
+	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
+	WORD $0x3dc02527 // ldr q7, [x9,#144]
 	WORD $0x3dc024e8 // ldr q8, [x7,#144]
-	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
-	WORD $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
-	WORD $0x4e67cce5 // fmla v5.2d, v7.2d, v7.2d
-	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
+	WORD $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d8004e6 // str q6, [x7,#16]
-	WORD $0x3d8014e7 // str q7, [x7,#80]
-	WORD $0x3d8024e8 // str q8, [x7,#144]
+	WORD $0x3d800525 // str q5, [x9,#16]
+	WORD $0x3d801526 // str q6, [x9,#80]
+	WORD $0x3d802527 // str q7, [x9,#144]
 	WORD $0x3dc00904 // ldr q4, [x8,#32]
 	WORD $0x4e62e484 // fcmeq v4.2d, v4.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00925 // ldr q5, [x9,#32]
 	WORD $0x3dc008e6 // ldr q6, [x7,#32]
-	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
-	WORD $0x3dc01925 // ldr q5, [x9,#96]
+	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x3dc01926 // ldr q6, [x9,#96]
 	WORD $0x3dc018e7 // ldr q7, [x7,#96]
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	WORD $0x3dc02925 // ldr q5, [x9,#160]
+	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
+	WORD $0x3dc02927 // ldr q7, [x9,#160]
 	WORD $0x3dc028e8 // ldr q8, [x7,#160]
-	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
-	WORD $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
-	WORD $0x4e67cce5 // fmla v5.2d, v7.2d, v7.2d
-	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
+	WORD $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d8008e6 // str q6, [x7,#32]
-	WORD $0x3d8018e7 // str q7, [x7,#96]
-	WORD $0x3d8028e8 // str q8, [x7,#160]
+	WORD $0x3d800925 // str q5, [x9,#32]
+	WORD $0x3d801926 // str q6, [x9,#96]
+	WORD $0x3d802927 // str q7, [x9,#160]
 	WORD $0x3dc00d04 // ldr q4, [x8,#48]
 	WORD $0x4e62e484 // fcmeq v4.2d, v4.2d, v2.2d
 	WORD $0x6e205884 // mvn v4.16b, v4.16b
 	WORD $0x3dc00d25 // ldr q5, [x9,#48]
 	WORD $0x3dc00ce6 // ldr q6, [x7,#48]
-	WORD $0x4e65cc26 // fmla v6.2d, v1.2d, v5.2d
-	WORD $0x3dc01d25 // ldr q5, [x9,#112]
+	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x3dc01d26 // ldr q6, [x9,#112]
 	WORD $0x3dc01ce7 // ldr q7, [x7,#112]
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	WORD $0x3dc02d25 // ldr q5, [x9,#176]
+	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
+	WORD $0x3dc02d27 // ldr q7, [x9,#176]
 	WORD $0x3dc02ce8 // ldr q8, [x7,#176]
-	WORD $0x4e65cc28 // fmla v8.2d, v1.2d, v5.2d
-	WORD $0x6e66dcc5 // fmul v5.2d, v6.2d, v6.2d
-	WORD $0x4e67cce5 // fmla v5.2d, v7.2d, v7.2d
-	WORD $0x4e68cd05 // fmla v5.2d, v8.2d, v8.2d
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
+	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
+	WORD $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
+	WORD $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e64d460 // fadd v0.2d, v3.2d, v4.2d
-	WORD $0x3d800ce6 // str q6, [x7,#48]
-	WORD $0x3d801ce7 // str q7, [x7,#112]
-	WORD $0x3d802ce8 // str q8, [x7,#176]
+	WORD $0x3d800d25 // str q5, [x9,#48]
+	WORD $0x3d801d26 // str q6, [x9,#112]
+	WORD $0x3d802d27 // str q7, [x9,#176]
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54fff54b // b.lt .+0xfffffffffffffea8
@@ -2009,46 +2011,46 @@ TEXT ·statement4_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e61e442 // fcmeq v2.2d, v2.2d, v1.2d
 	WORD $0x6e205842 // mvn v2.16b, v2.16b
 	WORD $0x8b060ca6 // add x6, x5, x6, lsl #3
-	WORD $0x3dc020c3 // ldr q3, [x6,#128]
+	WORD $0x3dc000c3 // ldr q3, [x6]
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	WORD $0x3dc010c4 // ldr q4, [x6,#64]
-	WORD $0x3dc000c5 // ldr q5, [x6]
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x4e64cc85 // fmla v5.2d, v4.2d, v4.2d
-	WORD $0x4e63cc65 // fmla v5.2d, v3.2d, v3.2d
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	WORD $0x3dc020c4 // ldr q4, [x6,#128]
+	WORD $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
 	WORD $0x3dc004e3 // ldr q3, [x7,#16]
 	WORD $0x4e61e463 // fcmeq v3.2d, v3.2d, v1.2d
 	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x3dc024c4 // ldr q4, [x6,#144]
+	WORD $0x3dc004c4 // ldr q4, [x6,#16]
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x3dc014c5 // ldr q5, [x6,#80]
-	WORD $0x3dc004c6 // ldr q6, [x6,#16]
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e65cca6 // fmla v6.2d, v5.2d, v5.2d
-	WORD $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
+	WORD $0x3dc024c5 // ldr q5, [x6,#144]
+	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x3dc008e3 // ldr q3, [x7,#32]
 	WORD $0x4e61e463 // fcmeq v3.2d, v3.2d, v1.2d
 	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x3dc028c4 // ldr q4, [x6,#160]
+	WORD $0x3dc008c4 // ldr q4, [x6,#32]
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x3dc018c5 // ldr q5, [x6,#96]
-	WORD $0x3dc008c6 // ldr q6, [x6,#32]
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e65cca6 // fmla v6.2d, v5.2d, v5.2d
-	WORD $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
+	WORD $0x3dc028c5 // ldr q5, [x6,#160]
+	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7,#48]
 	WORD $0x4e61e463 // fcmeq v3.2d, v3.2d, v1.2d
 	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x3dc02cc4 // ldr q4, [x6,#176]
+	WORD $0x3dc00cc4 // ldr q4, [x6,#48]
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x3dc01cc5 // ldr q5, [x6,#112]
-	WORD $0x3dc00cc6 // ldr q6, [x6,#48]
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e65cca6 // fmla v6.2d, v5.2d, v5.2d
-	WORD $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
+	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
+	WORD $0x3dc02cc5 // ldr q5, [x6,#176]
+	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
+	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
@@ -2764,10 +2766,10 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
 	WORD $0x6e2ddf9e // fmul v30.4s, v28.4s, v13.4s
 	WORD $0x6e2edfbf // fmul v31.4s, v29.4s, v14.4s
-	WORD $0x4eb31e6e // mov v14.16b, v19.16b
-	WORD $0x4e3ecc2e // fmla v14.4s, v1.4s, v30.4s
-	WORD $0x4eb31e7e // mov v30.16b, v19.16b
-	WORD $0x4e3fcc3e // fmla v30.4s, v1.4s, v31.4s
+	WORD $0x4ea11c2e // mov v14.16b, v1.16b
+	WORD $0x4e3ece6e // fmla v14.4s, v19.4s, v30.4s
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4e3fce7e // fmla v30.4s, v19.4s, v31.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
 	WORD $0x6e3cdddc // fmul v28.4s, v14.4s, v28.4s
@@ -2816,10 +2818,10 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
 	WORD $0x6e2ddc87 // fmul v7.4s, v4.4s, v13.4s
 	WORD $0x6e2edcad // fmul v13.4s, v5.4s, v14.4s
-	WORD $0x4eb31e6e // mov v14.16b, v19.16b
-	WORD $0x4e27cc2e // fmla v14.4s, v1.4s, v7.4s
-	WORD $0x4eb31e67 // mov v7.16b, v19.16b
-	WORD $0x4e2dcc27 // fmla v7.4s, v1.4s, v13.4s
+	WORD $0x4ea11c2e // mov v14.16b, v1.16b
+	WORD $0x4e27ce6e // fmla v14.4s, v19.4s, v7.4s
+	WORD $0x4ea11c27 // mov v7.16b, v1.16b
+	WORD $0x4e2dce67 // fmla v7.4s, v19.4s, v13.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
@@ -3041,19 +3043,19 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
 	WORD $0x6e2ddf8d // fmul v13.4s, v28.4s, v13.4s
 	WORD $0x6e2edfae // fmul v14.4s, v29.4s, v14.4s
-	WORD $0x3dc00406 // ldr q6, [x0,#16]
-	WORD $0x3dc0080f // ldr q15, [x0,#32]
+	WORD $0x3dc00806 // ldr q6, [x0,#32]
+	WORD $0x3dc0040f // ldr q15, [x0,#16]
 	WORD $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
-	WORD $0x3dc00816 // ldr q22, [x0,#32]
+	WORD $0x3dc00416 // ldr q22, [x0,#16]
 	WORD $0x4e2eccd6 // fmla v22.4s, v6.4s, v14.4s
 	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
 	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
 	WORD $0x6e3cddfc // fmul v28.4s, v15.4s, v28.4s
 	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
-	WORD $0x3dc00c1d // ldr q29, [x0,#48]
-	WORD $0x3dc0100f // ldr q15, [x0,#64]
+	WORD $0x3dc0101d // ldr q29, [x0,#64]
+	WORD $0x3dc00c0f // ldr q15, [x0,#48]
 	WORD $0x4e2dcfaf // fmla v15.4s, v29.4s, v13.4s
-	WORD $0x3dc01006 // ldr q6, [x0,#64]
+	WORD $0x3dc00c06 // ldr q6, [x0,#48]
 	WORD $0x4e2ecfa6 // fmla v6.4s, v29.4s, v14.4s
 	WORD $0x6e2dddef // fmul v15.4s, v15.4s, v13.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
@@ -3126,19 +3128,19 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
 	WORD $0x6e2ddc86 // fmul v6.4s, v4.4s, v13.4s
 	WORD $0x6e2edca7 // fmul v7.4s, v5.4s, v14.4s
-	WORD $0x3dc0040d // ldr q13, [x0,#16]
-	WORD $0x3dc0080e // ldr q14, [x0,#32]
+	WORD $0x3dc0080d // ldr q13, [x0,#32]
+	WORD $0x3dc0040e // ldr q14, [x0,#16]
 	WORD $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
-	WORD $0x3dc00814 // ldr q20, [x0,#32]
+	WORD $0x3dc00414 // ldr q20, [x0,#16]
 	WORD $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
 	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x3dc00c0e // ldr q14, [x0,#48]
-	WORD $0x3dc01014 // ldr q20, [x0,#64]
+	WORD $0x3dc0100e // ldr q14, [x0,#64]
+	WORD $0x3dc00c14 // ldr q20, [x0,#48]
 	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
-	WORD $0x3dc01016 // ldr q22, [x0,#64]
+	WORD $0x3dc00c16 // ldr q22, [x0,#48]
 	WORD $0x4e27cdd6 // fmla v22.4s, v14.4s, v7.4s
 	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
 	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s

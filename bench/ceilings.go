@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -67,9 +68,19 @@ func (s *Suite) fma(ctx context.Context, r *Result) (err error) {
 	return err
 }
 
-// bandwidth measures memory: the triad z = a*x + y with streaming stores, on
-// arrays with as many elements as the grid has sites. It counts three arrays.
-func (s *Suite) bandwidth(ctx context.Context, r *Result) (err error) {
+// bandwidth measures memory: the triad z = a*x + y on arrays with as many
+// elements as the grid has sites. It counts three arrays, and takes the faster of
+// plain and streaming stores.
+func (s *Suite) bandwidth(ctx context.Context, r *Result) error {
+	streaming := *r
+	err := cmp.Or(s.triad(ctx, r, simd.Address.Store), s.triad(ctx, &streaming, simd.Address.Stream))
+	if streaming.Rate > r.Rate {
+		*r = streaming
+	}
+	return err
+}
+
+func (s *Suite) triad(ctx context.Context, r *Result, store func(simd.Address, simd.Vec)) (err error) {
 	const stretch = 1 << 20 // bytes in one call
 	target, t := s.options.Target, r.Precision.lane()
 	bytes := float64(t.Size())
@@ -80,10 +91,11 @@ func (s *Suite) bandwidth(ctx context.Context, r *Result) (err error) {
 		return err
 	}
 	size := (int(bytes)/r.Threads + simd.MaxBytes) &^ (simd.MaxBytes - 1)
+	repeats := max(1, stretch/size)
 	b := simd.NewBuilder("triad", target)
 	z, x, y, a := b.Buffer(), b.Buffer(), b.Buffer(), b.Param(t)
 	b.For(b.IntParam(), b.IntParam(), target.Bytes(), func(i simd.Int) {
-		z.At(i, 1).Stream(a.FMA(x.At(i, 1).Load(t), y.At(i, 1).Load(t)))
+		store(z.At(i, 1), a.FMA(x.At(i, 1).Load(t), y.At(i, 1).Load(t)))
 	})
 	kernel := asm.Compile(b.Finish())
 
@@ -103,8 +115,10 @@ func (s *Suite) bandwidth(ctx context.Context, r *Result) (err error) {
 		}
 		call := kernel.NewCall().Buffers(own[0].Data, own[1].Data, own[2].Data).Floats(3)
 		triad := func() {
-			for start := 0; start < size; start += stretch {
-				call.Ints(start, min(start+stretch, size)).Run()
+			for range repeats {
+				for start := 0; start < size; start += stretch {
+					call.Ints(start, min(start+stretch, size)).Run()
+				}
 			}
 		}
 		triad()
@@ -116,6 +130,7 @@ func (s *Suite) bandwidth(ctx context.Context, r *Result) (err error) {
 		}
 		return triad, nil
 	})
+	r.Seconds /= float64(repeats)
 	r.Rate, r.Unit = 3e-9*float64(size*r.Threads)/r.Seconds, "GB/s"
 	r.Ceiling = r.Rate
 	return err

@@ -60,10 +60,9 @@ func melt(ctx context.Context, cells []int, precision Precision, options lattice
 // the arithmetic of the pairs within the cutoff at the fma case's rate.
 func (s *Suite) lj(ctx context.Context, r *Result) error {
 	const steps = 40 // several lives of the list
-	if s.flops[r.Precision] == 0 {
-		if err := s.fma(ctx, &Result{Precision: r.Precision, Threads: r.Threads}); err != nil {
-			return err
-		}
+	flops, err := s.peak(ctx, r.Precision)
+	if err != nil {
+		return err
 	}
 	sim, err := melt(ctx, r.Grid, r.Precision, s.options, meltSteps)
 	if err != nil {
@@ -74,6 +73,6 @@ func (s *Suite) lj(ctx context.Context, r *Result) error {
 	r.Seconds, r.Threads = seconds/steps, sim.Particles().Options().Threads
 	r.Rate, r.Unit = 1e-6*float64(sim.Particles().Len())/r.Seconds, "M atom-steps/s"
 	pairs := 2 * math.Pi / 3 * meltDensity * math.Pow(meltCutoff, 3)
-	r.Ceiling = 1e-6 * s.flops[r.Precision] * float64(r.Threads) / (pairs * pairFlops)
+	r.Ceiling = 1e-6 * flops * float64(r.Threads) / (pairs * pairFlops)
 	return err
 }

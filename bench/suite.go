@@ -19,6 +19,10 @@ type Case uint8
 const (
 	FMA Case = iota
 	Bandwidth
+	Axpy
+	SU3
+	Laplacian
+	Meson
 	LJ
 )
 
@@ -29,6 +33,10 @@ var cases = [...]struct {
 }{
 	FMA:       {"fma", nil, (*Suite).fma},
 	Bandwidth: {"bandwidth", []int{1 << 25}, (*Suite).bandwidth},
+	Axpy:      {"axpy", []int{24, 24, 24, 24}, axpy.run},
+	SU3:       {"su3", []int{24, 24, 24, 24}, su3.run},
+	Laplacian: {"laplacian", []int{256, 256, 256}, laplacian.run},
+	Meson:     {"meson", []int{16, 16, 16, 16}, meson.run},
 	LJ:        {"lj", []int{20, 20, 20}, (*Suite).lj},
 }
 
@@ -75,6 +83,8 @@ type Result struct {
 	Unit    string  `json:"unit"`
 	// Ceiling is the roofline limit, in the same unit.
 	Ceiling float64 `json:"ceiling"`
+	// Layout says how the case was dealt to ranks and lanes, if it was.
+	Layout string `json:"-"`
 }
 
 // Suite runs cases on one machine setting, and remembers the ceilings.
@@ -91,7 +101,7 @@ func NewSuite(options lattice.Options) (*Suite, error) {
 	var err error
 	options.Target, err = options.Target.Resolve()
 	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
-	return &Suite{Duration: time.Second, options: options, flops: map[Precision]float64{}}, err
+	return &Suite{Duration: time.Second / 2, options: options, flops: map[Precision]float64{}}, err
 }
 
 // Run measures a case. A nil grid stands for the case's usual size.
@@ -104,6 +114,14 @@ func (s *Suite) Run(ctx context.Context, c Case, precision Precision, grid []int
 		return r, fmt.Errorf("%v: %w", c, err)
 	}
 	return r, nil
+}
+
+// peak returns the flops a second of one thread.
+func (s *Suite) peak(ctx context.Context, precision Precision) (flops float64, err error) {
+	if s.flops[precision] == 0 {
+		err = s.fma(ctx, &Result{Precision: precision, Threads: s.options.Threads})
+	}
+	return s.flops[precision], err
 }
 
 // median times f at least three times, and for the suite's duration.

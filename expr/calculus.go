@@ -1,66 +1,60 @@
 package expr
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 )
 
-// Derivative returns the derivative of e with respect to a real symbol.
+// Derivative returns the derivative of e with respect to a real symbol. That of
+// a jump, as in Floor or a condition, is zero.
 func Derivative(e Expr, x *Symbol) Tensor {
 	variable := mustBeReal(x, "the variable of a derivative")
-	return e.Tensor().each(walk(func(n, da, db *node) *node {
-		switch {
-		case n == variable:
-			return number(1)
-		case !n.varies || n.op == opSymbol:
-			return number(0)
-		case n.op == opMul:
-			return add(mul(da, n.b), mul(n.a, db))
-		case n.op == opDiv:
-			return div(sub(da, mul(n, db)), n.b)
-		case n.op == opPow:
-			return mul(mul(number(float64(n.n)), pow(n.a, n.n-1)), da)
-		case n.op == opSqrt:
-			return div(mul(number(0.5), da), n)
-		default: // the linear operations
-			return build(n.op, da, db, 0)
+	return e.Tensor().eachPart(walk(func(n, da, db, dc *node) *node {
+		if n.read != nil && *n.read == *variable.read {
+			return one
 		}
+		return n.derivative(da, db, dc)
 	}))
 }
 
-// Substitute returns e with value in the place of x.
-func Substitute(e Expr, x *Symbol, value Expr) Tensor {
-	by := zip("exchange", func(_, b *node) *node { return b }, x, value)
-	return e.Tensor().each(walk(func(n, a, b *node) *node {
-		switch {
-		case n.symbol == x:
-			return by.parts[n.n]
-		case a == n.a && b == n.b:
-			return n
-		}
-		return build(n.op, a, b, n.n)
-	}))
-}
-
-// Symbols returns the symbols that e depends on, each once.
-func Symbols(e Expr) []*Symbol {
-	var list []*Symbol
-	e.Tensor().each(walk(func(n, _, _ *node) *node {
-		if n.symbol != nil && !slices.Contains(list, n.symbol) {
-			list = append(list, n.symbol)
-		}
-		return n
-	}))
-	return list
-}
-
-// Eval returns the value of a real expression that depends on no symbol.
-func Eval(e Expr) float64 {
-	if symbols := Symbols(e); len(symbols) > 0 {
-		panic(fmt.Sprintf("expr: the value depends on %v", symbols[0]))
+// derivative applies the chain rule, given the operands' derivatives.
+func (n *node) derivative(da, db, dc *node) *node {
+	switch a, b := n.a, n.b; n.op {
+	case opAdd, opSub, opNeg:
+		return binary(n.op, da, db)
+	case opMul:
+		return add(mul(da, b), mul(a, db))
+	case opDiv:
+		return div(sub(da, mul(n, db)), b)
+	case opPow:
+		return mul(mul(number(float64(n.n)), pow(a, n.n-1)), da)
+	case opRaise:
+		return add(mul(mul(b, binary(opRaise, a, sub(b, one))), da), mul(mul(n, apply(opLog, a)), db))
+	case opAtan2:
+		return div(sub(mul(b, da), mul(a, db)), element{a, b}.norm2())
+	case opSqrt:
+		return div(mul(number(0.5), da), n)
+	case opExp:
+		return mul(n, da)
+	case opLog:
+		return div(da, a)
+	case opSin:
+		return mul(apply(opCos, a), da)
+	case opCos:
+		return neg(mul(apply(opSin, a), da))
+	case opTanh:
+		return mul(sub(one, mul(n, n)), da)
+	case opAbs:
+		return where(binary(opLess, a, zero), neg(da), da)
+	case opMin:
+		return where(binary(opLess, a, b), da, db)
+	case opMax:
+		return where(binary(opLess, b, a), da, db)
+	case opWhere:
+		return where(a, db, dc)
+	default:
+		return zero
 	}
-	return walk((*node).compute)(mustBeReal(e, "the operand of Eval"))
 }
 
 // Term is one term of a polynomial: Coefficient times the variable to the Power.
@@ -74,11 +68,11 @@ type Term struct {
 // multiply out a product of sums, which can lose digits.
 func Laurent(e Expr, x *Symbol) ([]Term, bool) {
 	variable := mustBeReal(x, "the variable of a polynomial")
-	p := walk(func(n *node, a, b polynomial) polynomial {
+	p := walk(func(n *node, a, b, c polynomial) polynomial {
 		switch {
-		case n == variable:
+		case n.read != nil && *n.read == *variable.read:
 			return polynomial{1: number(1)}
-		case a.constant(n.a) && b.constant(n.b):
+		case a.constant(n.a) && b.constant(n.b) && c.constant(n.c):
 			return polynomial{0: n}
 		case a == nil || n.b != nil && b == nil:
 			return nil
@@ -108,7 +102,7 @@ func (p polynomial) combine(n *node, q polynomial) polynomial {
 			if result[j] == nil {
 				result[j] = number(0)
 			}
-			result[j] = build(n.op, result[j], c, 0)
+			result[j] = binary(n.op, result[j], c)
 		}
 	case n.op == opNeg:
 		for i, c := range p {
@@ -124,7 +118,7 @@ func (p polynomial) combine(n *node, q polynomial) polynomial {
 				if n.op == opDiv {
 					j = -j
 				}
-				result[i+j] = build(n.op, c, d, 0)
+				result[i+j] = binary(n.op, c, d)
 			}
 		}
 	default:

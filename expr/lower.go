@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/weft-hpc/weft/simd"
+import (
+	"iter"
+
+	"github.com/weft-hpc/weft/simd"
+)
 
 // Arguments computes a lowered program's float parameters from the present
 // values of the [Param]s.
@@ -13,14 +17,14 @@ type Arguments struct {
 
 // step is a node, with the positions of its operands among the steps.
 type step struct {
-	n    *node
-	a, b int
+	n       *node
+	a, b, c int
 }
 
 // Floats returns the arguments. It allocates nothing, and reuses its result.
 func (args *Arguments) Floats() []float64 {
 	for i, s := range args.steps[1:] {
-		args.values[i+1] = s.n.compute(args.values[s.a], args.values[s.b])
+		args.values[i+1] = s.n.compute(args.values[s.a], args.values[s.b], args.values[s.c])
 	}
 	for i, r := range args.results {
 		args.floats[i] = args.values[r]
@@ -41,36 +45,64 @@ type Lowerer struct {
 // NewLowerer returns a lowerer that computes in the given precision.
 func NewLowerer(b *simd.Builder, t simd.Type) *Lowerer {
 	args := &Arguments{steps: make([]step, 1), values: make([]float64, 1)}
-	return &Lowerer{args, b, t, walk(func(n *node, a, b int) int {
-		args.steps, args.values = append(args.steps, step{n, a, b}), append(args.values, 0)
+	return &Lowerer{args, b, t, walk(func(n *node, a, b, c int) int {
+		args.steps, args.values = append(args.steps, step{n, a, b, c}), append(args.values, 0)
 		return len(args.steps) - 1
 	}), map[*node]simd.Vec{}}
 }
 
-// Lower returns the components of e. It calls leaf, at most once each, for the
-// components of symbols that e needs.
-func (l *Lowerer) Lower(e Expr, leaf func(s *Symbol, component int) simd.Vec) []simd.Vec {
-	seen := map[*node]simd.Vec{}
-	var value func(*node) simd.Vec
-	value = func(n *node) simd.Vec {
-		v, ok := seen[n]
-		switch {
-		case ok:
-		case !n.varies:
-			v = l.param(n)
-		case n.op == opSymbol:
-			v = leaf(n.symbol, n.n)
-		default:
-			v = l.operation(n, value)
+// Leaf returns a real component of what an expression reads. It is called for
+// each use, so it decides whether to keep a value or to load it again.
+type Leaf func(read Read, component int) simd.Vec
+
+// Lower yields the real components of e, and writes the code for each only when
+// it is asked for.
+func (l *Lowerer) Lower(e Expr, leaf Leaf) iter.Seq2[int, simd.Vec] {
+	t, w := e.Tensor(), &lowering{l, leaf, map[*node]simd.Vec{}}
+	return func(yield func(int, simd.Vec) bool) {
+		for i := range t.shape.Size() {
+			if !yield(i, w.value(t.part(i))) {
+				return
+			}
 		}
-		seen[n] = v
-		return v
 	}
-	var components []simd.Vec
-	for _, n := range e.Tensor().parts {
-		components = append(components, value(n))
+}
+
+// LowerReal returns the value of a real expression.
+func (l *Lowerer) LowerReal(e Expr, leaf Leaf) simd.Vec {
+	return (&lowering{l, leaf, map[*node]simd.Vec{}}).value(mustBeReal(e, "the expression"))
+}
+
+// lowering is the state of one expression.
+type lowering struct {
+	*Lowerer
+	leaf Leaf
+	seen map[*node]simd.Vec
+}
+
+func (l *lowering) value(n *node) simd.Vec {
+	switch {
+	case n.is(0) || n.is(1):
+		return l.b.Const(l.t, n.value)
+	case !n.varies:
+		return l.param(n)
+	case n.op == opSymbol:
+		return l.leaf(*n.read, n.n)
 	}
-	return components
+	v, ok := l.seen[n]
+	if !ok {
+		v = l.operation(n)
+		l.seen[n] = v
+	}
+	return v
+}
+
+// condition returns the lanes in which n is not zero.
+func (l *lowering) condition(n *node) simd.Mask {
+	if compare := operations[n.op].condition; compare != nil && n.varies {
+		return compare(l.value(n.a), l.value(n.b))
+	}
+	return l.value(n).NotEqual(l.value(zero))
 }
 
 func (l *Lowerer) param(n *node) simd.Vec {
@@ -83,35 +115,34 @@ func (l *Lowerer) param(n *node) simd.Vec {
 	return v
 }
 
-func (l *Lowerer) operation(n *node, value func(*node) simd.Vec) simd.Vec {
+func (l *lowering) operation(n *node) simd.Vec {
 	product := func(n *node) bool { return n.op == opMul && n.varies }
+	// The sum comes first, so that a long chain keeps no factors waiting.
+	fuse := func(f func(x, y, z simd.Vec) simd.Vec, sum, product *node) simd.Vec {
+		z := l.value(sum)
+		return f(l.value(product.a), l.value(product.b), z)
+	}
 	switch {
 	case n.op == opAdd && product(n.b):
-		return value(n.b.a).FMA(value(n.b.b), value(n.a))
+		return fuse(simd.Vec.FMA, n.a, n.b)
 	case n.op == opAdd && product(n.a):
-		return value(n.a.a).FMA(value(n.a.b), value(n.b))
+		return fuse(simd.Vec.FMA, n.b, n.a)
 	case n.op == opSub && product(n.b):
-		return value(n.b.a).FNMA(value(n.b.b), value(n.a))
+		return fuse(simd.Vec.FNMA, n.a, n.b)
+	case n.op == opSub && product(n.a) && !n.b.varies:
+		return fuse(simd.Vec.FMA, neg(n.b), n.a)
+	case n.op == opWhere:
+		return l.condition(n.a).Select(l.value(n.b), l.value(n.c))
+	case operations[n.op].condition != nil:
+		return l.condition(n).Keep(l.value(one))
+	case n.op == opPow && n.n < 0:
+		return power(l.value(one).Div(l.value(n.a)), -n.n)
+	case n.op == opPow:
+		return power(l.value(n.a), n.n)
+	case n.b == nil:
+		return operations[n.op].vector(l.value(n.a), simd.Vec{})
 	}
-	a := value(n.a)
-	switch n.op {
-	case opAdd:
-		return a.Add(value(n.b))
-	case opSub:
-		return a.Sub(value(n.b))
-	case opMul:
-		return a.Mul(value(n.b))
-	case opDiv:
-		return a.Div(value(n.b))
-	case opNeg:
-		return a.Neg()
-	case opSqrt:
-		return a.Sqrt()
-	}
-	if n.n < 0 {
-		return power(l.b.Const(l.t, 1).Div(a), -n.n)
-	}
-	return power(a, n.n)
+	return operations[n.op].vector(l.value(n.a), l.value(n.b))
 }
 
 // power squares and multiplies. The builder shares the steps that two powers of

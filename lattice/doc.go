@@ -1,22 +1,29 @@
-// Package lattice runs data-parallel computations on particles in a lattice of
-// cells, as compiled SIMD kernels on all cores.
+// Package lattice runs data-parallel computations on Cartesian grids and on
+// particles, as compiled SIMD kernels on all cores.
 //
-// [Particles] holds the positions, and any other [ParticleField]. A field can
-// stand in an expression of package expr. A [Statement] is assignments and sums
-// fused into one pass. A [PairStencil] takes a potential U(r) and gives the
-// forces. One step of a simulation reads:
+// A [Grid] has one to five directions. A [Field] has a tensor at each of its
+// sites, and stands for that value in an expression of package expr:
 //
-//	move := p.Prepare(
-//		lattice.Assign(v, expr.Add(v, expr.Scale(dt, f))),
-//		lattice.Assign(x, expr.Add(x, expr.Scale(dt, v))))
-//	move.Run()
-//	err := pairs.Forces(f)
+//	g := lattice.Must(lattice.New([]int{256, 256, 256}))
+//	u := lattice.Must(g.NewField(expr.Real))
+//	u.Set(g.NewRandom(1).Gaussian(expr.Real))
+//	u.Set(expr.Add(u, expr.Scale(0.1, expr.Laplacian(u)))) // one fused pass
+//	fmt.Println(lattice.Norm2(u))
 //
-// The program runs once, whatever the number of ranks: each call works on all
-// of them. Calls on one set of particles must not overlap in time.
+// [Grid.Prepare] compiles several assignments and reductions once, into a
+// [Statement] for a hot loop. docs/tutorial.md is an introduction.
 //
-// Making things returns errors. A statement can fail only by a programmer's
-// mistake, and then panics with a [UsageError] or an [expr.ShapeError].
+// [Particles] are points in a periodic box, with a [ParticleField] for each of
+// their properties. They take statements too, and a [PairStencil] gives the
+// forces of a potential U(r).
+//
+// A program runs once, whatever the number of threads and ranks: each call works
+// on all of them. Calls on one grid, or one set of particles, must not overlap in
+// time.
+//
+// Making things and files return errors. A statement fails only by a programmer's
+// mistake or for lack of memory, and then panics with a [UsageError], an
+// [expr.ShapeError] or a [MemoryError].
 package lattice
 
 // UsageError is the panic of a call that breaks this package's rules.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -15,11 +16,12 @@ const MaxRanks = 4096
 type Options struct {
 	// Target is the instruction set; by default the best one.
 	Target simd.Target
-	// Threads is how many ranks may run at once; by default as many as the
-	// process has cores.
+	// Threads is how many threads work at once; by default as many as the process
+	// has cores. Particles use at most one for each rank.
 	Threads int
-	// Decomposition is the ranks in each direction. By default there is one for
-	// each thread, in the grid of least surface, and fewer if the job is small.
+	// Decomposition is the ranks in each direction. By default a grid has one rank.
+	// Particles have one for each thread, in the grid of least surface, and fewer
+	// if the job is small.
 	Decomposition comms.Cartesian
 	// Emulate runs Target's kernels on the pure-Go executor. That is slow, works
 	// on any processor, and checks every memory access.
@@ -54,8 +56,14 @@ func (o Options) resolve(edges []float64, worth int) (Options, error) {
 		}
 		ranks *= n
 	}
-	o.Threads = min(o.Threads, ranks)
 	return o, nil
+}
+
+func (o Options) compiler() func(*simd.Program) *asm.Kernel {
+	if o.Emulate {
+		return asm.Emulate
+	}
+	return asm.Compile
 }
 
 // Check returns what is wrong with the options for a job in so many dimensions.

@@ -10,19 +10,6 @@ import (
 	"github.com/weft-hpc/weft/simd"
 )
 
-// Precision is that in which a stencil computes.
-type Precision uint8
-
-// The precisions.
-const (
-	// Double is float64 throughout.
-	Double Precision = iota
-	// Mixed has pair terms in float32, and fields and energy sums in float64.
-	Mixed
-)
-
-func (p Precision) String() string { return [...]string{"double", "mixed"}[p] }
-
 // PairOptions describes a pair stencil.
 type PairOptions struct {
 	// Cutoff is the distance from which on the potential is zero.
@@ -67,8 +54,8 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if shape := potential.Tensor().Shape(); shape != expr.Real {
 		return nil, fmt.Errorf("the potential is a %v, not a real", shape)
 	}
-	for _, s := range expr.Symbols(potential) {
-		if s != r {
+	for _, read := range expr.Reads(potential) {
+		if s := read.Symbol; s != r {
 			return nil, fmt.Errorf("the potential depends on %v, but may depend only on %v", s, r)
 		}
 	}
@@ -83,7 +70,7 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if o.MaxMove == 0 {
 		settings.MaxMove = cell.Limit
 	}
-	if o.Precision == Mixed {
+	if o.Precision != Double {
 		settings.Type = simd.F32
 	}
 	compiled, err := p.kernels.Stencil(&p.layout, settings)

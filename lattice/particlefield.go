@@ -29,7 +29,7 @@ func (p *Particles) NewField(shape expr.Shape) (*ParticleField, error) {
 }
 
 func (p *Particles) register(name string, shape expr.Shape, index int) *ParticleField {
-	f := &ParticleField{p, expr.NewSymbol(name, shape), index}
+	f := &ParticleField{p, expr.NewSourceSymbol(name, shape, particleSource{p}), index}
 	p.fields[f.symbol] = f
 	return f
 }
@@ -45,6 +45,8 @@ func (p *Particles) fieldOf(s *expr.Symbol) int {
 
 // Tensor implements [expr.Expr].
 func (f *ParticleField) Tensor() expr.Tensor { return f.symbol.Tensor() }
+
+func (f *ParticleField) target() target { return target{symbol: f.symbol} }
 
 // Shape returns the shape of one particle's value.
 func (f *ParticleField) Shape() expr.Shape { return f.Tensor().Shape() }

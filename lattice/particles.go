@@ -52,11 +52,12 @@ func NewParticles(box Box, position [][3]float64, image [][3]int32, options Opti
 	if err != nil {
 		return nil, err
 	}
+	options.Threads = min(options.Threads, options.Decomposition.Size())
 	p := &Particles{
 		box: box, count: len(position), options: options,
 		layout:  cell.Layout{Lo: box.Lo, Hi: box.Hi, Grid: slices.Clone(options.Decomposition)},
 		world:   comms.NewWorld(options.Decomposition.Size(), options.Threads),
-		kernels: cell.NewKernels(options.Target, options.Emulate),
+		kernels: cell.NewKernels(options.Target, options.compiler()),
 		stores:  make([]*cell.Store, options.Decomposition.Size()),
 		fields:  map[*expr.Symbol]*ParticleField{},
 	}

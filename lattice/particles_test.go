@@ -26,7 +26,7 @@ func ExampleParticles() {
 
 	var squares float64
 	fmt.Println("energy", must(pairs.Measure(force)).Energy)
-	p.Prepare(lattice.Sum(&squares, expr.Dot(force, force))).Run()
+	p.Prepare(lattice.SumInto(&squares, expr.Dot(force, force))).Run()
 	fmt.Printf("force %.3f\n", math.Sqrt(squares/2))
 	// Output:
 	// energy 0.125
@@ -44,10 +44,10 @@ func TestStatementsAgreeWithPlainLoops(t *testing.T) {
 		w.Fill(func(i int, value []float64) { value[0] = float64(i) })
 		var count, sum float64
 		st := p.Prepare(
-			lattice.Sum(&count, expr.Const(1)),
+			lattice.SumInto(&count, expr.Const(1)),
 			lattice.Assign(two, expr.VectorOf(expr.Div(w, expr.Component(p.Position(), 1)), expr.Neg(c))),
 			lattice.Assign(p.Position(), expr.Scale(0.5, p.Position())),
-			lattice.Sum(&sum, expr.Sub(expr.Dot(two, two), expr.Sqrt(expr.Component(p.Position(), 0)))))
+			lattice.SumInto(&sum, expr.Sub(expr.Dot(two, two), expr.Sqrt(expr.Component(p.Position(), 0)))))
 		for round, value := range []float64{2, -3} {
 			c.Value = value
 			st.Run()
@@ -74,7 +74,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	r := expr.NewSymbol("r", expr.Real)
 	for want, mistake := range map[string]func(){
 		"not a field of these":    func() { p.Position().Set(q.Position()) },
-		"assign a real":           func() { p.Position().Set(expr.Const(1)) },
+		"use a real as":           func() { p.Position().Set(expr.Const(1)) },
 		"depends on position":     func() { must(p.NewPairStencil(expr.Component(p.Position(), 0), r, lattice.PairOptions{Cutoff: 1})) },
 		"cutoff 0":                func() { must(p.NewPairStencil(r, r, lattice.PairOptions{})) },
 		"positive length":         func() { must(lattice.NewParticles(lattice.Box{}, nil, nil, lattice.Options{})) },

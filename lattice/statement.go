@@ -3,73 +3,132 @@ package lattice
 import (
 	"fmt"
 
-	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
-	"github.com/weft-hpc/weft/lattice/internal/cell"
+	"github.com/weft-hpc/weft/lattice/internal/mesh"
 )
 
-// Line is an assignment or a sum.
+// Assignable is a [*Field], a [Checkerboard] or a [*ParticleField].
+type Assignable interface{ target() target }
+
+type target struct {
+	symbol *expr.Symbol
+	sites  mesh.Sites
+}
+
+// Line is an assignment or a reduction, to be run as part of a [Statement].
 type Line struct {
-	line  cell.Line
-	total *float64
+	value expr.Tensor
+	into  target // of an assignment
+
+	combiner mesh.Combiner
+	sliced   bool
+	axis     int
+	deliver  func(result []float64)
 }
 
-// Assign returns the line that sets a field.
-func Assign(f *ParticleField, value expr.Expr) Line {
-	if shape := value.Tensor().Shape(); shape != f.Shape() {
-		panic(expr.ShapeError(fmt.Sprintf("cannot assign a %v to a field of %v", shape, f.Shape())))
+// Assign returns the line that sets a field. A real value may go into a complex
+// field, a number into a matrix field's diagonal, and zero into any field.
+func Assign(to Assignable, value expr.Expr) Line {
+	t := to.target()
+	return Line{value: expr.Convert(value, t.symbol.Tensor().Shape()), into: t}
+}
+
+// SumInto returns the line that sets *total to a sum over all sites or particles.
+// An [expr.Value] takes any shape, and is reused from run to run.
+func SumInto[T float64 | complex128 | expr.Value](total *T, value expr.Expr) Line {
+	l := Line{value: value.Tensor()}
+	switch total := any(total).(type) {
+	case *float64:
+		return extreme(total, value, mesh.Sum)
+	case *complex128:
+		l.value = expr.Convert(value, expr.Complex)
+		l.deliver = func(result []float64) { *total = complex(result[0], result[1]) }
+	case *expr.Value:
+		shape := l.value.Shape()
+		l.deliver = func(result []float64) { *total = expr.Value{Shape: shape, Data: result} }
 	}
-	return Line{line: cell.Line{Into: f.symbol, Value: value}}
+	return l
 }
 
-// Sum returns the line that sets *total to the sum of a real value over all
-// particles.
-func Sum(total *float64, value expr.Expr) Line {
-	if shape := value.Tensor().Shape(); shape != expr.Real {
-		panic(expr.ShapeError(fmt.Sprintf("cannot sum a %v into a real", shape)))
-	}
-	return Line{cell.Line{Value: value}, total}
+// MinInto returns the line that sets *least to the least of a real value over all
+// sites of a grid, or to NaN if it is NaN anywhere.
+func MinInto(least *float64, value expr.Expr) Line { return extreme(least, value, mesh.Min) }
+
+// MaxInto is like [MinInto].
+func MaxInto(most *float64, value expr.Expr) Line { return extreme(most, value, mesh.Max) }
+
+func extreme(into *float64, value expr.Expr, c mesh.Combiner) Line {
+	return Line{value: expr.Convert(value, expr.Real), combiner: c, deliver: func(result []float64) { *into = result[0] }}
 }
 
-// Statement is lines compiled into one pass over the particles.
+// SliceSumInto returns the line that sets (*sums)[x] to the sum over the sites
+// whose coordinate on an axis is x. The values are reused from run to run.
+func SliceSumInto(sums *[]expr.Value, value expr.Expr, axis int) Line {
+	t := value.Tensor()
+	return Line{value: t, sliced: true, axis: axis, deliver: func(result []float64) {
+		*sums = (*sums)[:0]
+		for n := t.Shape().Size(); len(result) > 0; result = result[n:] {
+			*sums = append(*sums, expr.Value{Shape: t.Shape(), Data: result[:n:n]})
+		}
+	}}
+}
+
+// Statement is lines that are compiled together.
 type Statement struct {
-	particles *Particles
-	compiled  *cell.Statement
-	passes    []*cell.Pass // by rank
-	totals    []*float64
-	floats    []float64
-	task      func(*comms.Comm) error
+	run    func()
+	passes int
 }
 
-// Prepare compiles lines. Each sees what the earlier ones have assigned.
-func (p *Particles) Prepare(lines ...Line) *Statement {
-	st := &Statement{particles: p}
-	var list []cell.Line
-	for _, l := range lines {
-		if list = append(list, l.line); l.line.Into == nil {
-			st.totals = append(st.totals, l.total)
+// Run runs the lines in order, with the present values of their fields and
+// [expr.Param]s. It allocates nothing.
+func (st *Statement) Run() { st.run() }
+
+// Passes returns how many times a run goes over memory. Lines share a pass unless
+// one reads shifted what another has assigned, or they are on other sites.
+func (st *Statement) Passes() int { return st.passes }
+
+// domain is a grid or a set of particles.
+type domain interface{ Prepare(...Line) *Statement }
+
+// once runs a line on the domain of its fields.
+func once(l Line) {
+	for _, r := range expr.Reads(l.value) {
+		if source, ok := r.Symbol.Source().(interface{ domain() domain }); ok {
+			source.domain().Prepare(l).Run()
+			return
 		}
 	}
-	st.compiled = p.kernels.Statement(list, p.position.symbol, p.fieldOf)
-	for _, s := range p.stores {
-		st.passes = append(st.passes, st.compiled.On(s))
-	}
-	st.task = func(c *comms.Comm) error {
-		pass := st.passes[c.Rank()]
-		if pass.Run(st.floats); len(pass.Sums) > 0 {
-			c.AllReduce(pass.Sums, comms.Sum)
-		}
-		return nil
-	}
-	return st
+	panic(UsageError(fmt.Sprintf("this %v depends on no field, so there are no sites to go over: use the grid's Prepare", l.value.Shape())))
 }
 
-// Run runs the statement with the present values of its [expr.Param]s. It
-// allocates nothing.
-func (st *Statement) Run() {
-	st.floats = st.compiled.Floats()
-	st.particles.must(st.task)
-	for i, total := range st.totals {
-		*total = st.passes[0].Sums[i]
-	}
+// Sum returns the sum of an expression over the sites that its fields have. Like
+// all reductions it accumulates in float64, and on a grid it gives the same bits
+// for any number of threads.
+func Sum(e expr.Expr) (total expr.Value) {
+	once(SumInto(&total, e))
+	return total
+}
+
+// Norm2 returns the sum of the squares of all real components at all sites.
+func Norm2(e expr.Expr) float64 { return Sum(expr.Norm2(e)).Real() }
+
+// Inner returns the sum of conj(x) times y over all indices and sites.
+func Inner(x, y expr.Expr) complex128 { return Sum(expr.Inner(x, y)).Complex() }
+
+// Min returns the least value of a real expression, or NaN if it is NaN anywhere.
+func Min(e expr.Expr) (least float64) {
+	once(MinInto(&least, e))
+	return least
+}
+
+// Max is like [Min].
+func Max(e expr.Expr) (most float64) {
+	once(MaxInto(&most, e))
+	return most
+}
+
+// SliceSum returns, for each coordinate on an axis, the sum over the other axes.
+func SliceSum(e expr.Expr, axis int) (sums []expr.Value) {
+	once(SliceSumInto(&sums, e, axis))
+	return sums
 }

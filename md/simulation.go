@@ -93,7 +93,7 @@ func (s *Simulation) prepare(velocity [][3]float64) (err error) {
 	halfKick := expr.NewParam(dt / 2 / (s.mass * unitSystems[s.config.Units].energy))
 	kick := lattice.Assign(v, expr.Add(v, expr.Mul(halfKick, f)))
 	drift := lattice.Assign(x, expr.Add(x, expr.Mul(expr.NewParam(dt), v)))
-	measure := lattice.Sum(&s.squares, expr.Dot(v, v))
+	measure := lattice.SumInto(&s.squares, expr.Dot(v, v))
 	s.begin, s.turn, s.finish = p.Prepare(kick, drift), p.Prepare(kick, kick, drift), p.Prepare(kick, measure)
 	return s.conclude(p.Prepare(measure))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Builder writes one program. It merges repeated pure operations and drops
@@ -66,7 +67,12 @@ func (b *Builder) Int(n int) Int {
 
 // Const returns a constant vector, whose lanes repeat the given values.
 func (b *Builder) Const(t Type, lanes ...float64) Vec {
-	return Vec(b.emit(Inst{Op: OpConst, Type: t, Data: string(Fill(make([]byte, b.Target().Bytes()), t, lanes...))}))
+	return b.Bits(t, Fill(make([]byte, b.Target().Bytes()), t, lanes...))
+}
+
+// Bits returns a constant vector that repeats the given bytes.
+func (b *Builder) Bits(t Type, data []byte) Vec {
+	return Vec(b.emit(Inst{Op: OpConst, Type: t, Data: strings.Repeat(string(data), b.Target().Bytes()/len(data))}))
 }
 
 // Fill repeats the values, as elements of type t, over dst and returns it.

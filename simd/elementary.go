@@ -88,12 +88,7 @@ func (x Vec) constant(c float64) Vec { return x.b.Const(x.Type(), c) }
 
 // constantBits returns a bit pattern in every lane of x's type.
 func (x Vec) constantBits(pattern uint64) Vec {
-	lane := binary.LittleEndian.AppendUint64(nil, pattern)[:x.Type().Size()]
-	var data []byte
-	for range x.b.Target().Lanes(x.Type()) {
-		data = append(data, lane...)
-	}
-	return Vec(x.b.emit(Inst{Op: OpConst, Type: x.Type(), Data: string(data)}))
+	return x.b.Bits(x.Type(), binary.LittleEndian.AppendUint64(nil, pattern)[:x.Type().Size()])
 }
 
 // signBit returns zero with the sign of x.

@@ -75,6 +75,11 @@ func (e *Executor) Run(args *Args) {
 			load(d, e.place(in, args.Buffers[a[0]], b), in.Type, size)
 		case OpStore, OpStream:
 			copy(e.place(in, args.Buffers[a[0]], b), lanesOf[byte](c, size))
+		case OpShuffle:
+			to, from, pattern, unit := lanesOf[byte](d, size), lanesOf[byte](a, size), lanesOf[byte](b, size), e.program.Target.shuffleUnit()
+			for at := 0; at < size; at += unit {
+				copy(to[at:at+unit], from[int(pattern[at])*unit%size:])
+			}
 		case OpBits:
 			d[0] = maskBits(a, code[in.Args[0]].Type, size)
 		default:

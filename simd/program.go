@@ -84,6 +84,7 @@ const (
 	OpBits
 
 	OpPermute // 32-bit word i comes from word Data[i]
+	OpShuffle
 	OpWiden
 	OpNarrow
 )

@@ -99,6 +99,23 @@ func (t Target) Bytes() int { return targets[t].bytes }
 // Lanes returns how many elements of the given type a vector holds.
 func (t Target) Lanes(element Type) int { return t.Bytes() / element.Size() }
 
+// Pattern returns the vector with which [Vec.Shuffle] sets lane i to lane from(i).
+// It numbers bytes if a vector has 16, and 32-bit words otherwise.
+func (t Target) Pattern(element Type, from func(lane int) int) []byte {
+	pattern, unit := make([]byte, t.Bytes()), t.shuffleUnit()
+	for at := 0; at < len(pattern); at += unit {
+		pattern[at] = byte((from(at/element.Size())*element.Size() + at%element.Size()) / unit)
+	}
+	return pattern
+}
+
+func (t Target) shuffleUnit() int {
+	if t.Bytes() == 16 {
+		return 1
+	}
+	return 4
+}
+
 // Registers returns the number of vector registers, which bounds how much
 // independent work a loop can usefully interleave.
 func (t Target) Registers() int { return targets[t].registers }

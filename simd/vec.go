@@ -100,6 +100,9 @@ func (x Vec) Permute(from func(lane int) int) Vec {
 	return Vec(x.b.emit(Inst{Op: OpPermute, Type: x.Type(), Args: [3]Value{x.id}, Data: string(pattern)}))
 }
 
+// Shuffle is Permute with a pattern that is data: one made by [Target.Pattern].
+func (x Vec) Shuffle(pattern Vec) Vec { return x.binary(OpShuffle, pattern) }
+
 // Convert returns x in the given precision. An F32 vector has twice the lanes
 // of an F64 one: widening reads its lower half, and narrowing fills its lower
 // half and zeroes the rest.

@@ -20,6 +20,10 @@ const about = `Usage: weft-bench [CASE] [flags]
 With no case it runs them all. The cases are:
   fma         peak arithmetic
   bandwidth   a triad through memory; the grid counts elements
+  axpy        z = a*x + y on fermion fields
+  su3         z = x*y on colour matrices
+  laplacian   the nearest-neighbour stencil on real numbers
+  meson       a trace of two propagators and four gamma matrices
   lj          the Lennard-Jones liquid; the grid counts fcc cells
   race        lj beside LAMMPS and GROMACS, where they are installed`
 

@@ -64,12 +64,13 @@ var sized = map[simd.Op]plain{
 }
 
 var unsized = map[simd.Op]plain{
-	simd.OpAnd:    and,
-	simd.OpAndNot: 0x4E601C00,
-	simd.OpOr:     0x4EA01C00,
-	simd.OpXor:    0x6E201C00,
-	simd.OpWiden:  0x0E617800,
-	simd.OpNarrow: 0x0E616800,
+	simd.OpAnd:     and,
+	simd.OpAndNot:  0x4E601C00,
+	simd.OpOr:      0x4EA01C00,
+	simd.OpXor:     0x6E201C00,
+	simd.OpShuffle: tbl,
+	simd.OpWiden:   0x0E617800,
+	simd.OpNarrow:  0x0E616800,
 }
 
 // Loads and stores of 4, 8 and 16 bytes. The short vector loads are LD1R.

@@ -206,6 +206,10 @@ func (w *writer) vector(k int) simd.Vec {
 		func() simd.Vec { return pick(w, w.masks[k]).Keep(arithmetic()) },
 		func() simd.Vec { return operand().Permute(func(int) int { return w.IntN(lanes) }) },
 		func() simd.Vec { flip := w.IntN(lanes); return operand().Permute(func(i int) int { return i ^ flip }) },
+		func() simd.Vec {
+			pattern := w.b.Target().Pattern(t, func(int) int { return w.IntN(lanes) })
+			return operand().Shuffle(w.b.Bits(t, pattern))
+		},
 		func() simd.Vec { return pick(w, w.vectors[1-k]).Convert(t) },
 		func() simd.Vec { n := w.lanes(k); return w.address(k, n*t.Size(), t.Size()).LoadRepeat(t, n) },
 		func() simd.Vec { return w.b.Const(t, w.NormFloat64(), pick(w, []float64{0, 1, math.Inf(-1)})) },

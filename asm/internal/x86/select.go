@@ -145,6 +145,12 @@ func (x selection) vector() mach.Inst {
 		return x.fused()
 	case simd.OpPermute:
 		return x.permute()
+	case simd.OpShuffle:
+		if x.legacy {
+			return x.generic(pshufb, op)
+		}
+		x.a, x.b = x.b, x.a
+		return x.generic(permps, op)
 	case simd.OpWiden:
 		m := x.form(cvtps2pd, t, x.width)
 		m.rm.file = vectorFile(x.width / 2)

@@ -155,6 +155,7 @@ var (
 	cmpp      = family{name: "CMPP", space: 1, code: 0xC2, imm: true}
 	blendmp   = family{name: "BLENDMP", prefix: 0x66, space: 2, code: 0x65}
 	pshufd    = family{name: "PSHUFD", shape: unaryShape, prefix: 0x66, space: 1, code: 0x70, imm: true}
+	pshufb    = family{name: "PSHUFB", prefix: 0x66, space: 2, code: 0x00}
 	permilps  = family{name: "PERMILPS", shape: unaryShape, prefix: 0x66, space: 3, code: 0x04, imm: true}
 	permps    = family{name: "PERMPS", prefix: 0x66, space: 2, code: 0x16}
 	cvtps2pd  = family{name: "CVTPS2PD", shape: unaryShape, space: 1, code: 0x5A}

@@ -25,7 +25,7 @@ type forceKernel struct {
 
 func (k *forceKernel) write(b *simd.Builder) {
 	k.b, k.lowerer = b, expr.NewLowerer(b, k.t)
-	k.limit = k.lowerer.Lower(k.cutoff2, nil)[0]
+	k.limit = k.lowerer.LowerReal(k.cutoff2, nil)
 	k.coords, k.forces, k.ranks = b.Buffer(), b.Buffer(), b.Buffer()
 	list, sums := b.Buffer(), b.Buffer()
 	at, end := simd.NewVar(b.IntParam()), simd.NewVar(b.IntParam())

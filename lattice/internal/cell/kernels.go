@@ -14,15 +14,14 @@ type Kernels struct {
 	// All has every kernel compiled so far.
 	All []*asm.Kernel
 
-	emulate       bool
+	backEnd       func(*simd.Program) *asm.Kernel
 	outside, keys *asm.Kernel
 	gather        map[int]*asm.Kernel // by the components of a field
 }
 
-// NewKernels compiles what a store needs. With emulate, kernels run on the
-// pure-Go executor.
-func NewKernels(target simd.Target, emulate bool) *Kernels {
-	k := &Kernels{Target: target, emulate: emulate, gather: map[int]*asm.Kernel{}}
+// NewKernels compiles what a store needs.
+func NewKernels(target simd.Target, backEnd func(*simd.Program) *asm.Kernel) *Kernels {
+	k := &Kernels{Target: target, backEnd: backEnd, gather: map[int]*asm.Kernel{}}
 	k.outside = k.compile("findOutside", findOutside)
 	k.keys = k.compile("cellKeys", cellKeys)
 	k.Admit(1)
@@ -40,11 +39,7 @@ func (k *Kernels) Admit(components int) {
 func (k *Kernels) compile(name string, write func(*simd.Builder)) *asm.Kernel {
 	b := simd.NewBuilder(name, k.Target)
 	write(b)
-	compile := asm.Compile
-	if k.emulate {
-		compile = asm.Emulate
-	}
-	kernel := compile(b.Finish())
+	kernel := k.backEnd(b.Finish())
 	k.All = append(k.All, kernel)
 	return kernel
 }

@@ -25,10 +25,10 @@ func newRadial(f expr.Expr, r *expr.Symbol, cutoff expr.Expr) radial {
 	if !ok || terms[len(terms)-1].Power > 0 {
 		return form
 	}
-	power := func(n int) expr.Expr { return expr.Mul(expr.Pow(form.ratio, n/2), expr.Pow(form.root, n%2)) }
+	power := func(n int) expr.Expr { return expr.Mul(expr.Pow(form.ratio, float64(n/2)), expr.Pow(form.root, float64(n%2))) }
 	sum, pending := expr.Const(0), 0
 	for _, term := range terms {
-		sum = expr.Add(expr.Mul(term.Coefficient, expr.Pow(cutoff, term.Power)), expr.Mul(sum, power(term.Power-pending)))
+		sum = expr.Add(expr.Mul(term.Coefficient, expr.Pow(cutoff, float64(term.Power))), expr.Mul(sum, power(term.Power-pending)))
 		pending = term.Power
 	}
 	form.formula, form.vanishes = expr.Mul(sum, power(-pending)), pending < 0
@@ -50,7 +50,7 @@ func newDistance(r2, cutoff2 simd.Vec, counts simd.Mask) distance {
 // lower returns the function of the pairs that count, and zero for the others.
 func (f *radial) lower(l *expr.Lowerer, d distance, cutoff2 simd.Vec) simd.Vec {
 	symbols := map[*expr.Symbol]simd.Vec{f.r: d.r2.Sqrt(), f.ratio: d.ratio, f.root: d.ratio.Sqrt()}
-	value := l.Lower(f.formula, func(s *expr.Symbol, _ int) simd.Vec { return symbols[s] })[0]
+	value := l.LowerReal(f.formula, func(r expr.Read, _ int) simd.Vec { return symbols[r.Symbol] })
 	if f.vanishes {
 		return value
 	}

@@ -62,7 +62,10 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 		var assigned []part
 		next := sums
 		for _, line := range lines {
-			components := lowerer.Lower(line.Value, read)
+			var components []simd.Vec
+			for _, x := range lowerer.Lower(line.Value, func(r expr.Read, c int) simd.Vec { return read(r.Symbol, c) }) {
+				components = append(components, x)
+			}
 			if line.Into == nil {
 				next[0].Set(next[0].Get().Add(live.Keep(components[0])))
 				next = next[1:]

@@ -1,0 +1,77 @@
+package lattice
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice/internal/mesh"
+)
+
+// MemoryError is the panic of a statement whose halos or scratch fields do not
+// fit in memory.
+type MemoryError struct{ error }
+
+// Prepare compiles lines into as few passes over memory as their order allows.
+// Each line sees what the earlier ones have assigned.
+//
+// A pass computes in float32 if all its fields are Single and it draws no random
+// numbers, and otherwise in float64.
+func (g *Grid) Prepare(lines ...Line) *Statement {
+	g.mustBeOpen()
+	lines = slices.Clone(lines)
+	var compiled []mesh.Line
+	var reads [][]expr.Read
+	var fields []*mesh.Field
+	for _, l := range lines {
+		r, line := expr.Reads(l.value), mesh.Line{Value: l.value, Sites: l.into.sites}
+		switch {
+		case l.deliver == nil:
+			line.Into = g.operand(l.into.symbol).(*mesh.Field)
+			fields = append(fields, line.Into)
+		case l.sliced:
+			line.Reduction = &mesh.Reduction{Combiner: l.combiner, Axis: g.mustHave(l.axis)}
+		default:
+			line.Reduction = &mesh.Reduction{Combiner: l.combiner, Axis: -1}
+		}
+		for _, read := range r {
+			if f, ok := g.operand(read.Symbol).(*mesh.Field); ok {
+				fields = append(fields, f)
+				line.Sites = sitesOf(&line, f.Sites.Shifted(read.Offset))
+			}
+		}
+		compiled, reads = append(compiled, line), append(reads, r)
+	}
+	st, err := g.mesh.Prepare(compiled, reads, g.operand)
+	if err != nil {
+		panic(MemoryError{err})
+	}
+	return &Statement{passes: st.Passes(), run: func() {
+		g.mustBeOpen()
+		for _, f := range fields {
+			mustNotBeFreed(f)
+		}
+		if err := st.Run(); err != nil {
+			panic(MemoryError{err})
+		}
+		for i := range compiled {
+			if r := compiled[i].Reduction; r != nil {
+				lines[i].deliver(r.Result)
+			}
+		}
+		runtime.KeepAlive(g)
+	}}
+}
+
+// sitesOf returns the sites of a line that reads something defined on the given
+// ones. A reduction follows what it reads.
+func sitesOf(line *mesh.Line, defined mesh.Sites) mesh.Sites {
+	switch {
+	case defined == mesh.All || defined == line.Sites:
+		return line.Sites
+	case line.Sites == mesh.All && line.Into == nil:
+		return defined
+	}
+	panic(UsageError(fmt.Sprintf("a line on %v sites reads a half field that, with its shift, covers only %v ones: assign to On(%[2]v), or check the shift", line.Sites, defined)))
+}

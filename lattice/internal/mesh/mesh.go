@@ -1,0 +1,85 @@
+package mesh
+
+import (
+	"github.com/weft-hpc/weft/asm"
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// Mesh is a grid with its workers. Each rank has a team of them, whose first
+// member exchanges its messages.
+type Mesh struct {
+	layout
+	target  simd.Target
+	compile func(*simd.Program) *asm.Kernel
+	world   *comms.World
+	team    int
+
+	plans  map[string]*plan
+	tables map[table][]simd.Array[byte] // by rank
+	spares map[spareKey]*Field
+}
+
+// New returns a mesh. Its workers run until Close.
+func New(extents []int, ranks comms.Cartesian, threads int, target simd.Target, compile func(*simd.Program) *asm.Kernel) *Mesh {
+	team := max(1, threads/ranks.Size())
+	return &Mesh{layout: newLayout(extents, ranks, target.Lanes(simd.F32)), target: target, compile: compile,
+		world: comms.NewWorld(team*ranks.Size(), threads), team: team,
+		plans: map[string]*plan{}, tables: map[table][]simd.Array[byte]{}, spares: map[spareKey]*Field{}}
+}
+
+// Close ends the workers and frees the scratch memory. Fields have their own Free.
+func (m *Mesh) Close() {
+	m.world.Close()
+	for _, f := range m.spares {
+		f.Free()
+	}
+	m.plans, m.tables, m.spares = nil, nil, nil
+}
+
+// worker is a member of a rank's team.
+type worker struct {
+	comm                 *comms.Comm // nil when the caller works alone
+	id, rank, member, of int
+}
+
+// share returns the worker's part of n things.
+func (w worker) share(n int) (first, end int) { return n * w.member / w.of, n * (w.member + 1) / w.of }
+
+// job is work for all workers, which can be run without allocating.
+type job struct {
+	work func(worker)
+	task func(*comms.Comm) error
+}
+
+func (m *Mesh) newJob(work func(worker)) job {
+	return job{work, func(c *comms.Comm) error {
+		work(worker{c, c.Rank(), c.Rank() / m.team, c.Rank() % m.team, m.team})
+		return nil
+	}}
+}
+
+// run does a job. A small one that sends no message is not worth waking anyone.
+func (m *Mesh) run(j job, small bool) {
+	if small {
+		for rank := range m.parts {
+			j.work(worker{id: rank * m.team, rank: rank, of: 1})
+		}
+	} else if err := m.world.Run(j.task); err != nil {
+		panic(err)
+	}
+}
+
+// Parallel splits the range 0 to n among all workers.
+func (m *Mesh) Parallel(n int, work func(first, end int)) {
+	m.run(m.newJob(func(w worker) { work(n*w.id/m.world.Size(), n*(w.id+1)/m.world.Size()) }), false)
+}
+
+// calls returns a call of the kernel for each worker.
+func (m *Mesh) calls(k *asm.Kernel) []*asm.Call {
+	calls := make([]*asm.Call, m.world.Size())
+	for i := range calls {
+		calls[i] = k.NewCall()
+	}
+	return calls
+}

@@ -1,0 +1,58 @@
+package lattice
+
+import (
+	"slices"
+
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice/internal/cell"
+	"github.com/weft-hpc/weft/lattice/internal/mesh"
+)
+
+// Prepare compiles assignments and sums into one pass over the particles. Each
+// line sees what the earlier ones have assigned.
+func (p *Particles) Prepare(lines ...Line) *Statement {
+	var list []cell.Line
+	for _, l := range lines {
+		if l.sliced || l.combiner != mesh.Sum {
+			panic(UsageError("the only reduction over particles is the plain sum"))
+		}
+		if l.deliver == nil {
+			list = append(list, cell.Line{Into: l.into.symbol, Value: l.value})
+			continue
+		}
+		for c := range l.value.Shape().Size() {
+			list = append(list, cell.Line{Value: expr.Component(l.value, c)})
+		}
+	}
+	sums := slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return l.deliver == nil })
+	compiled := p.kernels.Statement(list, p.position.symbol, p.fieldOf)
+	var passes []*cell.Pass // by rank
+	for _, s := range p.stores {
+		passes = append(passes, compiled.On(s))
+	}
+	var floats []float64
+	task := func(c *comms.Comm) error {
+		pass := passes[c.Rank()]
+		if pass.Run(floats); len(pass.Sums) > 0 {
+			c.AllReduce(pass.Sums, comms.Sum)
+		}
+		return nil
+	}
+	return &Statement{passes: 1, run: func() {
+		floats = compiled.Floats()
+		p.must(task)
+		results := passes[0].Sums
+		for _, l := range sums {
+			n := l.value.Shape().Size()
+			l.deliver(results[:n:n])
+			results = results[n:]
+		}
+	}}
+}
+
+// particleSource ties a symbol to its particles.
+type particleSource struct{ particles *Particles }
+
+func (particleSource) Dimensions() int  { return 0 }
+func (s particleSource) domain() domain { return s.particles }
