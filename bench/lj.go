@@ -32,9 +32,6 @@ func simulate(state *md.State, precision Precision, options lattice.Options) (*m
 
 // melt returns a simulation that has checked and then melted a crystal.
 func melt(ctx context.Context, cells []int, precision Precision, options lattice.Options, steps int64) (*md.Simulation, error) {
-	if len(cells) != 3 {
-		return nil, fmt.Errorf("the grid counts fcc cells in 3 directions, not %d", len(cells))
-	}
 	state, err := md.FCC([3]int(cells), meltDensity)
 	if err != nil {
 		return nil, err
@@ -70,7 +67,9 @@ func (s *Suite) lj(ctx context.Context, r *Result) error {
 	}
 	defer sim.Close()
 	seconds, err := s.median(ctx, func() error { return sim.Run(ctx, steps) })
-	r.Seconds, r.Threads = seconds/steps, sim.Particles().Options().Threads
+	used := sim.Particles().Options()
+	r.Seconds, r.Threads = seconds/steps, used.Threads
+	r.Layout = fmt.Sprintf("%d atoms, ranks %v, %v lanes %d, threads %d", sim.Particles().Len(), used.Decomposition, used.Target, sim.Pairs().Lanes(), used.Threads)
 	r.Rate, r.Unit = 1e-6*float64(sim.Particles().Len())/r.Seconds, "M atom-steps/s"
 	pairs := 2 * math.Pi / 3 * meltDensity * math.Pow(meltCutoff, 3)
 	r.Ceiling = 1e-6 * flops * float64(r.Threads) / (pairs * pairFlops)

@@ -34,6 +34,9 @@ type Entry struct {
 // programs take turns for some rounds, so that a noisy machine treats them
 // alike. Times are those of the step loops.
 func (s *Suite) Race(ctx context.Context, cells []int, steps, rounds int) ([]*Entry, error) {
+	if err := LJ.Check(cells, s.options); err != nil {
+		return nil, err
+	}
 	sim, err := melt(ctx, cells, Double, s.options, 3*meltSteps)
 	if err != nil {
 		return nil, err

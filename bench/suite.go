@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -54,6 +55,32 @@ func (c Case) String() string { return cases[c].name }
 // MarshalText returns the name.
 func (c Case) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 
+// Check returns what is wrong with a grid and options for the case. A nil grid
+// stands for its usual size.
+func (c Case) Check(grid []int, options lattice.Options) error {
+	switch {
+	case grid == nil:
+		grid = cases[c].grid
+	case c == FMA:
+		return errors.New("fma has no grid")
+	}
+	sites := 1.0
+	for _, n := range grid {
+		sites *= float64(n)
+	}
+	switch {
+	case c == FMA || c == Bandwidth:
+		return nil
+	case c == LJ && (len(grid) != 3 || 4*sites > lattice.MaxParticles):
+		return fmt.Errorf("the grid of lj counts fcc cells in 3 directions, as in 20.20.20, for up to %d atoms", lattice.MaxParticles)
+	}
+	g, err := lattice.NewWith(grid, options)
+	if err == nil {
+		g.Close()
+	}
+	return err
+}
+
 // Precision is that of a case. For molecular dynamics, Single means mixed.
 type Precision uint8
 
@@ -84,7 +111,7 @@ type Result struct {
 	// Ceiling is the roofline limit, in the same unit.
 	Ceiling float64 `json:"ceiling"`
 	// Layout says how the case was dealt to ranks and lanes, if it was.
-	Layout string `json:"-"`
+	Layout string `json:"layout,omitempty"`
 }
 
 // Suite runs cases on one machine setting, and remembers the ceilings.
@@ -106,7 +133,10 @@ func NewSuite(options lattice.Options) (*Suite, error) {
 
 // Run measures a case. A nil grid stands for the case's usual size.
 func (s *Suite) Run(ctx context.Context, c Case, precision Precision, grid []int) (Result, error) {
-	if grid == nil || cases[c].grid == nil {
+	if err := c.Check(grid, s.options); err != nil {
+		return Result{}, err
+	}
+	if grid == nil {
 		grid = append([]int{}, cases[c].grid...)
 	}
 	r := Result{Case: c, Grid: grid, Precision: precision, SIMD: s.options.Target.String(), Threads: s.options.Threads}

@@ -60,9 +60,14 @@ type Leaf func(read Read, component int) simd.Vec
 func (l *Lowerer) Lower(e Expr, leaf Leaf) iter.Seq2[int, simd.Vec] {
 	t, w := e.Tensor(), &lowering{l, leaf, map[*node]simd.Vec{}}
 	return func(yield func(int, simd.Vec) bool) {
-		for i := range t.shape.Size() {
-			if !yield(i, w.value(t.part(i))) {
-				return
+		// The two parts of a complex number read the same values, so they go together.
+		parts := make([]simd.Vec, t.shape.Size()/t.shape.Len())
+		for i := 0; i < t.shape.Size(); i += len(parts) {
+			l.b.Interleave(len(parts), func(k int) { parts[k] = w.value(t.part(i + k)) })
+			for k, x := range parts {
+				if !yield(i+k, x) {
+					return
+				}
 			}
 		}
 	}

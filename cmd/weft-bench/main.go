@@ -81,7 +81,6 @@ func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error
 		races = args[0] == race
 		cases = slices.DeleteFunc(cases, func(c bench.Case) bool { return c.String() != args[0] })
 	}
-	dynamics := races || slices.Contains(cases, bench.LJ)
 	switch {
 	case len(args) > 1:
 		err = fmt.Errorf("stray argument %q: name one case, or none for all", args[1])
@@ -89,10 +88,12 @@ func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error
 		err = fmt.Errorf("unknown case %q: use one of %v or %s", args[0], bench.Cases(), race)
 	case f.grid != nil && len(args) == 0:
 		err = fmt.Errorf("--grid means something else to each case: name one")
-	case f.grid != nil && dynamics && len(f.grid) != 3:
-		err = fmt.Errorf("the grid of %s counts fcc cells in 3 directions, as in 20.20.20", args[0])
-	case dynamics:
-		err = f.machine.Check(3)
+	case f.machine.Decomposition != nil && len(args) == 0:
+		err = fmt.Errorf("the cases differ in their directions, so a decomposition needs one named")
+	case races:
+		err = bench.LJ.Check(f.grid, f.machine.Options)
+	case len(args) > 0:
+		err = cases[0].Check(f.grid, f.machine.Options)
 	}
 	if err != nil {
 		return nil, false, cli.WrongCall("%w", err)
@@ -110,6 +111,9 @@ func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.C
 			switch {
 			case err != nil:
 			case f.json:
+				if !f.machine.ShowLayout {
+					r.Layout = ""
+				}
 				err = json.NewEncoder(w).Encode(r)
 			default:
 				_, err = fmt.Fprintf(w, "%-10v %-12v %-9v %-7s %7d %10.3g %9.1f %9.1f  %s\n",
@@ -117,6 +121,9 @@ func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.C
 			}
 			if err != nil {
 				return err
+			}
+			if f.machine.ShowLayout && !f.json && r.Layout != "" {
+				fmt.Fprintf(w, "%-10s %s\n", "", r.Layout)
 			}
 		}
 	}

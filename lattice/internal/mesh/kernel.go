@@ -36,6 +36,8 @@ type kernel struct {
 	loads    int
 	assigned map[*Field]bool
 	drawn    map[draw][2]simd.Vec
+	// running has the totals that stay in registers until the kernel ends.
+	running map[word]simd.Var[simd.Vec]
 }
 
 // word is one component of a place.
@@ -72,6 +74,17 @@ func (k *kernel) write() *simd.Program {
 	slices.SortFunc(places, func(p, q place) int { return cmp.Or(p.buffer-q.buffer, p.column-q.column) })
 	k.starts, k.loaded, k.assigned, k.drawn = map[place]simd.Int{}, map[word]load{}, map[*Field]bool{}, map[draw][2]simd.Vec{}
 
+	var held []word
+	k.running = map[word]simd.Var[simd.Vec]{}
+	for _, l := range k.lines {
+		// With no slices to tell apart, an iteration's lanes may go to either half.
+		if p := k.sums[l.Reduction]; p.column < 0 && len(held)+2*p.components <= b.Target().Registers()/2 {
+			for c := range p.components * 8 / k.t.Size() {
+				held = append(held, word{p, c})
+				k.running[word{p, c}] = simd.NewVar(k.fixed(word{p, c}).Load(simd.F64))
+			}
+		}
+	}
 	b.For(b.IntParam(), b.IntParam(), 1+len(k.request.columns), func(at simd.Int) {
 		var words []simd.Int
 		for i := range 1 + len(k.request.columns) {
@@ -93,6 +106,9 @@ func (k *kernel) write() *simd.Program {
 			}
 		})
 	})
+	for _, w := range held {
+		k.fixed(w).Store(k.running[w].Get())
+	}
 	return b.Finish()
 }
 
@@ -104,6 +120,11 @@ func (k *kernel) step(p place) int {
 		return 0
 	}
 	return k.mesh.advance(&k.request.columns[p.column], k.request.sites) * k.siteBytes(p)
+}
+
+// fixed returns the address of a word at the start of its buffer.
+func (k *kernel) fixed(w word) simd.Address {
+	return k.memory[w.buffer].Start().Plus(w.component * k.b.Target().Bytes())
 }
 
 // address returns where this iteration finds a word.
@@ -132,7 +153,7 @@ func (k *kernel) address(w word) simd.Address {
 		add(k.i.And(k.b.Int(1)), half)
 	}
 	if len(terms) == 0 {
-		return k.memory[w.buffer].Start().Plus(w.component * size)
+		return k.fixed(w)
 	}
 	index := terms[0]
 	for _, term := range terms[1:] {
@@ -156,12 +177,24 @@ func (k *kernel) load(w word) simd.Vec {
 	return l.value
 }
 
-// prefetch asks for a word of a later site. The processor's own prefetcher loses
-// track of large sites, whose words are read out of order.
+// prefetch asks for a word of a later site, where the processor's own prefetcher
+// loses track: in large sites, whose words are read out of order, and among the
+// many streams of a stencil. Only the leading one of those misses the cache.
 func (k *kernel) prefetch(w word) {
 	const distance, line = 4096, 64
-	step, size := k.step(w.place), k.b.Target().Bytes()
-	if step < 8*line || w.component*size%line != 0 || k.footprint() < 2*privateCache {
+	step, field := k.step(w.place), k.bindings[w.buffer].field
+	if field == nil || w.component*k.b.Target().Bytes()%line != 0 || k.footprint() < 4*privateCache {
+		return
+	}
+	streams, own := 0, k.request.columns[w.column].offset
+	for r := range k.fields {
+		if r.operand == Operand(field) {
+			if streams++; slices.Compare(r.offset[:], own[:]) > 0 {
+				return
+			}
+		}
+	}
+	if streams < 2 && step < 8*line {
 		return
 	}
 	if w.t == simd.F64 && step == k.siteBytes(w.place) {
@@ -246,8 +279,12 @@ func (k *kernel) reduce(l *Line) {
 			halves = append(halves, x.Permute(func(lane int) int { return lane ^ len(k.mesh.lanes)/2 }))
 		}
 		for half, x := range halves {
-			total := k.address(word{to, half*to.components + c})
-			total.Store(combiner.mergeVectors(total.Load(simd.F64), x.Convert(simd.F64)))
+			w, x := word{to, half*to.components + c}, x.Convert(simd.F64)
+			if total, ok := k.running[w]; ok {
+				total.Set(combiner.mergeVectors(total.Get(), x))
+			} else {
+				k.address(w).Store(combiner.mergeVectors(k.address(w).Load(simd.F64), x))
+			}
 		}
 	}
 }

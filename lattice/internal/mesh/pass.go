@@ -77,8 +77,8 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	for _, f := range p.fillers {
 		shifted += f.field.siteBytes()
 	}
-	if shifted > 0 { // a stencil needs three slices of a tile, and not all of the cache
-		p.request.tile = privateCache / 4 / shifted
+	if shifted > 0 {
+		p.request.tile = privateCache / shifted
 	}
 	for _, t := range p.totals {
 		// Merging the tasks' totals should cost little beside making them.
