@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/dsp/fourier"
-
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -13,19 +11,13 @@ import (
 // FFT replaces a complex field by its Fourier transform along the given axes, or
 // along all: on each, u(k) = Σ exp(-2πi kx/L) u(x). Each number of a tensor is
 // transformed on its own. It takes memory for a copy of the field in double
-// precision. An extent with a large prime factor p costs p operations a site.
-func (f *Field) FFT(axes ...int) error {
-	return f.fourier(axes, (*fourier.CmplxFFT).Coefficients, false)
-}
+// precision.
+func (f *Field) FFT(axes ...int) error { return f.fourier(axes, false) }
 
 // InverseFFT undoes FFT: on each axis, u(x) = Σ exp(2πi kx/L) u(k) / L.
-func (f *Field) InverseFFT(axes ...int) error {
-	return f.fourier(axes, (*fourier.CmplxFFT).Sequence, true)
-}
+func (f *Field) InverseFFT(axes ...int) error { return f.fourier(axes, true) }
 
-type transform func(plan *fourier.CmplxFFT, to, from []complex128) []complex128
-
-func (f *Field) fourier(axes []int, apply transform, normalise bool) error {
+func (f *Field) fourier(axes []int, inverse bool) error {
 	f.mustBeLive()
 	if !f.Shape().IsComplex() || f.Parity() != Both {
 		return fmt.Errorf("a Fourier transform needs a complex field on all sites, not one of %v on %v sites", f.Shape(), f.Parity())
@@ -45,11 +37,7 @@ func (f *Field) fourier(axes []int, apply transform, normalise bool) error {
 	stride := len(values.Data)
 	for axis, n := range extents {
 		if stride /= n; n > 1 && (len(axes) == 0 || slices.Contains(axes, axis)) {
-			scale := 1.0
-			if normalise {
-				scale /= float64(n)
-			}
-			f.grid.transformLines(values.Data, n, stride, scale, apply)
+			f.grid.transformLines(values.Data, n, stride, inverse)
 		}
 	}
 	transfer(f, values.Data, 0, mesh.FromHost)
@@ -58,14 +46,18 @@ func (f *Field) fourier(axes []int, apply transform, normalise bool) error {
 
 // transformLines transforms each line of n values that lie stride apart. It
 // gathers neighbouring lines together, so that it uses whole cache lines.
-func (g *Grid) transformLines(values []complex128, n, stride int, scale float64, apply transform) {
+func (g *Grid) transformLines(values []complex128, n, stride int, inverse bool) {
 	width := min(8, stride)
+	scale := 1.0
+	if inverse {
+		scale /= float64(n)
+	}
 	bundles := (stride + width - 1) / width
 	g.mesh.Parallel(len(values)/n/stride*bundles, func(first, end int) {
 		if first == end {
 			return
 		}
-		plan, lines := fourier.NewCmplxFFT(n), make([]complex128, width*n)
+		transform, lines := lineTransform(n), make([]complex128, width*n)
 		for i := first; i < end; i++ {
 			corner, count := values[i/bundles*n*stride+i%bundles*width:], min(width, stride-i%bundles*width)
 			for x := range n {
@@ -74,7 +66,9 @@ func (g *Grid) transformLines(values []complex128, n, stride int, scale float64,
 				}
 			}
 			for line := range slices.Chunk(lines[:count*n], n) {
-				apply(plan, line, line)
+				if transform(line); inverse {
+					slices.Reverse(line[1:])
+				}
 			}
 			for x := range n {
 				row := corner[x*stride:][:count]
