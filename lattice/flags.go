@@ -27,10 +27,14 @@ const noValue = "show"
 
 var extents = regexp.MustCompile(`^[0-9]+([xX.][0-9]+)*$`)
 
+// meantAsExtents also matches misspellings such as 2,2,1, which deserve the
+// error of ParseExtents rather than that of a stray argument.
+var meantAsExtents = regexp.MustCompile(`^[0-9][0-9xX×[:punct:] ]*$`)
+
 // ParseExtents reads positive counts such as "20x20x40" or "2.2.1".
 func ParseExtents(text string) ([]int, error) {
 	if !extents.MatchString(text) {
-		return nil, errors.New("write whole numbers, as in 2x2x1")
+		return nil, errors.New("write whole numbers with x or a dot between them, as in 2x2x1")
 	}
 	var list []int
 	for _, word := range regexp.MustCompile(`[xX.]`).Split(text, -1) {
@@ -47,13 +51,13 @@ func ParseExtents(text string) ([]int, error) {
 // own flags, and parses its arguments.
 func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	var f Flags
-	set.Func("simd", "instruction `set`: auto, avx512, avx2, sse, neon or go (default auto)", func(name string) (err error) {
+	set.Func("simd", "`SET` the instruction set: auto, avx512, avx2, sse, neon or go (auto)", func(name string) (err error) {
 		if f.Target, err = simd.ParseTarget(name); err == nil {
 			_, err = f.Target.Resolve()
 		}
 		return err
 	})
-	set.Func("threads", "`N` worker threads (default: all cores)", func(text string) (err error) {
+	set.Func("threads", "`N` the number of worker threads (all cores)", func(text string) (err error) {
 		if f.Threads, err = strconv.Atoi(text); err != nil || f.Threads < 1 || f.Threads > MaxRanks {
 			return fmt.Errorf("give a whole number from 1 to %d", MaxRanks)
 		}
@@ -70,9 +74,9 @@ func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 		}
 		return err
 	}
-	set.Func("decomposition", "`ranks` in each direction, as 2x2x1, or auto; with no value, print the layout", ranks)
+	set.Func("decomposition", "`RANKS` the ranks in each direction, as 2x2x1 (auto); alone, print the layout", ranks)
 	set.Lookup("decomposition").NoOptDefVal = noValue
-	set.Func("mpi", "Grid's name for the `ranks` in each direction, as 2.2.1", ranks)
+	set.Func("mpi", "`RANKS` Grid's spelling of --decomposition, as 2.2.1", ranks)
 	for _, name := range []string{"simd", "threads", "decomposition", "mpi"} {
 		set.Lookup(name).Annotations = map[string][]string{FlagGroup: {"Machine"}}
 	}
@@ -81,7 +85,7 @@ func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	var joined []string
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
-		if arg == "--decomposition" && i+1 < len(args) && (args[i+1] == "auto" || extents.MatchString(args[i+1])) {
+		if arg == "--decomposition" && i+1 < len(args) && (args[i+1] == "auto" || meantAsExtents.MatchString(args[i+1])) {
 			i++
 			arg += "=" + args[i]
 		}

@@ -48,8 +48,17 @@ type PairStencil struct {
 	task    func(*comms.Comm) error
 }
 
+// CheckCutoff returns an error if no pair stencil can have this cutoff.
+func CheckCutoff(cutoff float64) error {
+	if !(cutoff > 1/cell.Limit && cutoff < cell.Limit) {
+		return fmt.Errorf("the cutoff %g is out of range: give a length between %g and %g", cutoff, 1/cell.Limit, cell.Limit)
+	}
+	return nil
+}
+
 // NewPairStencil compiles a potential, which is a real expression in the
-// distance r and in [expr.Param]s. It finds the force by differentiation.
+// distance r and in [expr.Param]s. It finds the force by differentiation. It
+// refuses a cutoff whose halo and list cannot fit in memory.
 func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOptions) (*PairStencil, error) {
 	if shape := potential.Tensor().Shape(); shape != expr.Real {
 		return nil, fmt.Errorf("the potential is a %v, not a real", shape)
@@ -59,9 +68,11 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 			return nil, fmt.Errorf("the potential depends on %v, but may depend only on %v", s, r)
 		}
 	}
-	if !(o.Cutoff > 1/cell.Limit && o.Skin >= 0 && o.Cutoff+o.Skin < cell.Limit && o.MaxMove >= 0) {
-		return nil, fmt.Errorf("cutoff %g, skin %g and longest move %g: the first must lie between %g and %g, and none may be negative",
-			o.Cutoff, o.Skin, o.MaxMove, 1/cell.Limit, cell.Limit)
+	if err := CheckCutoff(o.Cutoff); err != nil {
+		return nil, err
+	}
+	if !(o.Skin >= 0 && o.Skin < cell.Limit && o.MaxMove >= 0) {
+		return nil, fmt.Errorf("skin %g and longest move %g: neither may be negative, and the skin must be under %g", o.Skin, o.MaxMove, cell.Limit)
 	}
 	settings := cell.Settings{Potential: potential, Distance: r, Cutoff: o.Cutoff, Skin: o.Skin, MaxMove: math.Min(o.MaxMove, cell.Limit), Type: simd.F64}
 	if o.Skin == 0 {
@@ -73,7 +84,7 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if o.Precision != Double {
 		settings.Type = simd.F32
 	}
-	compiled, err := p.kernels.Stencil(&p.layout, settings)
+	compiled, err := p.kernels.Stencil(&p.layout, p.count, settings)
 	if err != nil {
 		return nil, err
 	}

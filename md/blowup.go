@@ -15,14 +15,18 @@ type BlowUpError struct {
 	ID int64
 	// Symptom says what has happened to it.
 	Symptom string
+	// Overlap is whether atoms were in close contact at the start.
+	Overlap bool
 }
 
 func (e *BlowUpError) Error() string {
 	cause := "the time step is probably too long, so try a shorter one"
 	switch {
+	case e.Step == 0 && !e.Overlap:
+		cause = "the starting velocities are too large"
 	case e.Step == 0:
 		cause = "it overlaps another atom in the starting configuration"
-	case e.Step <= 2:
+	case e.Step <= 2 && e.Overlap:
 		cause = "it probably overlaps another atom in the starting configuration, or else the time step is far too long"
 	}
 	return fmt.Sprintf("the run blew up at step %d, where atom %d %s: %s", e.Step, e.ID, e.Symptom, cause)
@@ -31,11 +35,14 @@ func (e *BlowUpError) Error() string {
 // fail ends the simulation, and restates a lost particle as an atom.
 func (s *Simulation) fail(err error) error {
 	if lost, ok := errors.AsType[*lattice.LostError](err); ok {
-		symptom := "met an infinite force"
+		overlap := s.overlap || s.step == 0 && s.closeContact()
+		symptom := "went beyond the range of float64"
 		if finite(lost.Distance) {
 			symptom = fmt.Sprintf("jumped by about %.3g sigma", lost.Distance/s.config.Potential.Sigma)
+		} else if overlap {
+			symptom = "met an infinite force"
 		}
-		err = &BlowUpError{s.step, s.id[lost.Particle], symptom}
+		err = &BlowUpError{s.step, s.id[lost.Particle], symptom, overlap}
 	}
 	s.failed = err
 	return err

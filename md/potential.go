@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice"
 )
 
 // Shift is how a potential is brought to zero at its cutoff.
@@ -39,12 +40,10 @@ func (lj LennardJones) Check() error {
 		return fmt.Errorf("epsilon is %g: it must not be negative", lj.Epsilon)
 	case !positive(lj.Sigma):
 		return fmt.Errorf("sigma is %g: it must be positive", lj.Sigma)
-	case !positive(lj.Cutoff):
-		return fmt.Errorf("the cutoff is %g: it must be positive", lj.Cutoff)
 	case lj.Tail && lj.Shift != NoShift:
 		return errors.New("the tail correction holds only for an unshifted potential: drop the one or the other")
 	}
-	return nil
+	return lattice.CheckCutoff(lj.Cutoff)
 }
 
 // energy returns U(r).

@@ -30,6 +30,8 @@ type Simulation struct {
 	mass   float64
 	step   int64
 	failed error
+	// overlap is whether the start had a close contact.
+	overlap bool
 
 	particles       *lattice.Particles
 	velocity, force *lattice.ParticleField
@@ -42,14 +44,22 @@ type Simulation struct {
 	squares float64 // the sum of v²
 }
 
-// New starts a simulation at step 0 from a copy of the state. Call Close when
-// done.
+// maxExtent bounds the box, in sigma. Up to there float64 resolves about 1e-8
+// sigma; far beyond, a step's move is rounded away and the atoms freeze.
+const maxExtent = 5e7
+
+// New starts a simulation at step 0 from a copy of the state, whose box must lie
+// within 5e7 sigma of the origin. Call Close when done.
 func New(state *State, config Config) (*Simulation, error) {
 	if err := errors.Join(state.check(), config.Potential.Check()); err != nil {
 		return nil, err
 	}
 	if !positive(config.TimeStep) {
 		return nil, fmt.Errorf("the time step is %g: it must be positive", config.TimeStep)
+	}
+	if extent := state.Extent(); extent > maxExtent*config.Potential.Sigma {
+		return nil, fmt.Errorf("the box reaches %g from the origin, too far for float64 to resolve the atoms' motion: move or shrink it to lie within ±%g (%g sigma)",
+			extent, maxExtent*config.Potential.Sigma, maxExtent)
 	}
 	s := &Simulation{config: config, id: slices.Clone(state.ID), mass: state.Mass}
 	var err error
@@ -59,23 +69,26 @@ func New(state *State, config Config) (*Simulation, error) {
 		}
 		return nil, err
 	}
-	if err := s.prepare(state.Velocity); err != nil {
+	if err := s.prepare(state); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Simulation) prepare(velocity [][3]float64) (err error) {
+func (s *Simulation) prepare(state *State) (err error) {
 	p, lj := s.particles, s.config.Potential
+	if err := checkCrowding(state, lj); err != nil {
+		return err
+	}
 	if s.velocity, err = p.NewField(expr.Vector(3)); err != nil {
 		return err
 	}
 	if s.force, err = p.NewField(expr.Vector(3)); err != nil {
 		return err
 	}
-	if velocity != nil {
-		s.velocity.Fill(func(atom int, v []float64) { copy(v, velocity[atom][:]) })
+	if state.Velocity != nil {
+		s.velocity.Fill(func(atom int, v []float64) { copy(v, state.Velocity[atom][:]) })
 	}
 
 	r := expr.NewSymbol("r", expr.Real)
@@ -95,7 +108,11 @@ func (s *Simulation) prepare(velocity [][3]float64) (err error) {
 	drift := lattice.Assign(x, expr.Add(x, expr.Mul(expr.NewParam(dt), v)))
 	measure := lattice.SumInto(&s.squares, expr.Dot(v, v))
 	s.begin, s.turn, s.finish = p.Prepare(kick, drift), p.Prepare(kick, kick, drift), p.Prepare(kick, measure)
-	return s.conclude(p.Prepare(measure))
+	if err := s.conclude(p.Prepare(measure)); err != nil {
+		return err
+	}
+	s.overlap = s.closeContact()
+	return nil
 }
 
 // Run advances by so many steps. The result does not depend on how a run is cut

@@ -190,6 +190,18 @@ func TestBlowUpNamesStepAndAtom(t *testing.T) {
 	}
 }
 
+// The heap is spread over periodic images, and its list would take gigabytes.
+func TestHeapOfAtomsIsRefused(t *testing.T) {
+	state := melt(t, 30)
+	for i := 1000; i < len(state.Position); i++ {
+		state.Position[i] = [3]float64{1.1 + float64(i)*state.Box.Hi[0], 1.1 + 1e-9*float64(i), 1.1}
+	}
+	_, err := md.New(state, md.Config{Potential: standard, TimeStep: 0.005})
+	if e, ok := errors.AsType[*md.BlowUpError](err); !ok || e.Step != 0 || e.ID <= 1000 || !e.Overlap {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestWideBoxTakesDouble(t *testing.T) {
 	state := melt(t, 3)
 	state.Box.Hi[1] = 1e5

@@ -42,4 +42,13 @@ func (s *State) check() error {
 	return nil
 }
 
+// Extent returns the size of the box's largest bound, which sets how finely
+// floating-point numbers resolve a position.
+func (s *State) Extent() (extent float64) {
+	for axis, lo := range s.Box.Lo {
+		extent = max(extent, math.Abs(lo), math.Abs(s.Box.Hi[axis]))
+	}
+	return extent
+}
+
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

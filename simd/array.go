@@ -3,11 +3,8 @@ package simd
 import (
 	"fmt"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/pbnjay/memory"
 )
 
 // Element is what an Array can hold.
@@ -88,18 +85,7 @@ var (
 	mapped      atomic.Int64 // bytes now
 	surviving   atomic.Int64 // bytes at the last forced collection
 	allocations atomic.Int64
-	totalMemory = sync.OnceValue(memory.TotalMemory)
 )
-
-// CheckMemory returns an error if so many more bytes cannot fit beside the
-// arrays that exist.
-func CheckMemory(bytes float64) error {
-	total := float64(totalMemory())
-	if need := bytes + float64(mapped.Load()); total > 0 && need > total {
-		return fmt.Errorf("the job needs at least %.1f GB of memory and this machine has %.1f GB", need/1e9, total/1e9)
-	}
-	return nil
-}
 
 func allocate(size int) ([]byte, *mapping, error) {
 	if size < smallest {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -101,6 +103,7 @@ func TestCoefficientsComeFromFileAndFlags(t *testing.T) {
 		{[]string{"own"}, u(0.5, 1.25, 1.5)},
 		{[]string{"own", "--cutoff", "1.4"}, 0},
 		{[]string{"own", "--pair", "1 1 3 1"}, u(3, 1, 1.5)},
+		{[]string{"own", "--pair", "1 1 3 0.5"}, 0},
 	} {
 		if rows, _ := runJSON(t, append([]string{"--steps", "0", "--out", "none", "--input"}, c.args...)...); math.Abs(rows[0].Potential-c.want) > 1e-13 {
 			t.Errorf("%q: the potential is %v, want %v", c.args, rows[0].Potential, c.want)
@@ -137,6 +140,7 @@ func TestBadCallsAreExplained(t *testing.T) {
 		"close":   twoAtoms("", "0.1", ""),
 		"remote":  twoAtoms("", "1e300", ""),
 		"morse":   twoAtoms("", "2", "Pair Coeffs # morse\n\n1 1 1 1\n"),
+		"distant": strings.Replace(twoAtoms("", "2", ""), "0 20 xlo", "9e14 900000000000020 xlo", 1),
 		"absurd":  strings.Replace(twoAtoms("", "2", ""), "2 atoms", "2000000000 atoms", 1),
 		"tilted":  strings.Replace(twoAtoms("", "2", ""), "zhi\n", "zhi\n1 0 0 xy xz yz\n", 1),
 		"mixture": strings.NewReplacer("1 atom types", "2 atom types", "42 1", "42 2").Replace(twoAtoms("", "2", "")),
@@ -167,6 +171,19 @@ func TestBadCallsAreExplained(t *testing.T) {
 		{"--input morse", 2, "pair style morse"},
 		{"--input close --out close --force", 2, "names the input"},
 		{"--out metal", 2, "--force"},
+		{"--out --json", 2, "looks like a flag"},
+		{"--input --steps 3", 2, "looks like a flag"},
+		{"--out new/", 2, "names a folder"},
+		{"--out .", 2, "names a folder"},
+		{"--decomposition 2,2,1", 2, "as in 2x2x1"},
+		{"--steps 1e3", 2, "plain digits"},
+		{"--cutoff 1e-20", 2, "cutoff 1e-20 is out of range"},
+		{"--cutoff 1e300", 2, "cutoff 1e+300 is out of range"},
+		{"--cells 3 --mpi 16.16.16", 1, "fewer ranks"},
+		{"--cutoff 900", 1, "try a shorter one"},
+		{"--cells 3 --temperature 1e4", 1, ": the time step"},
+		{"--cells 3 --dt 1e300", 1, ": the time step"},
+		{"--input distant", 1, "5e+07 sigma"},
 		{"--input missing", 1, "missing"},
 		{"--input si", 1, `si:1: units "si"`},
 		{"--input broken", 1, "broken:12:"},
@@ -204,13 +221,79 @@ func TestTrajectoriesTakeFreeNames(t *testing.T) {
 	}
 }
 
+// onWrite is a writer that only calls itself.
+type onWrite func()
+
+func (w onWrite) Write(p []byte) (int, error) {
+	w()
+	return len(p), nil
+}
+
+// lateCancel is cancelled once it has been asked so many times.
+type lateCancel struct {
+	context.Context
+	asks int
+}
+
+func (c *lateCancel) Err() error {
+	if c.asks--; c.asks < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestInterruptedSetupKeepsTheOldFile(t *testing.T) {
+	needHDF5(t)
+	inEmptyFolder(t, map[string]string{"a.h5md": "old"})
+	for asks := range 2 {
+		status, _, stderr := call(&lateCancel{t.Context(), asks}, "--cells", "2", "--out", "a.h5md", "--force")
+		if text, _ := os.ReadFile("a.h5md"); status != 1 || stderr != "weft-md: interrupted\n" || string(text) != "old" {
+			t.Errorf("check %d: status %d, %q, and the file has %d bytes", asks, status, stderr, len(text))
+		}
+	}
+}
+
+func TestLinkToNothingIsFollowed(t *testing.T) {
+	needHDF5(t)
+	inEmptyFolder(t, nil)
+	if err := errors.Join(os.Mkdir("d", 0o700), os.Symlink("target", "d/link")); err != nil {
+		t.Skip(err)
+	}
+	if status, _, stderr := call(t.Context(), "--cells", "2", "--out", "d/link"); status != 2 || !strings.Contains(stderr, "--force") {
+		t.Errorf("status %d, %q", status, stderr)
+	}
+	runJSON(t, "--cells", "2", "--steps", "0", "--out", "d/link", "--force")
+	_, linkErr := os.Readlink("d/link")
+	if _, err := os.Stat("d/target"); err != nil || linkErr != nil {
+		t.Error(err, linkErr)
+	}
+}
+
+func TestDistantBoxIsWrittenInDouble(t *testing.T) {
+	needHDF5(t)
+	near := twoAtoms("", "2", "")
+	inEmptyFolder(t, map[string]string{"F32": near, "F64": strings.Replace(near, "0 20 xlo", "-10020 -10000 xlo", 1)})
+	for _, name := range []string{"F32", "F64"} {
+		runJSON(t, "--input", name, "--precision", "mixed", "--steps", "0", "--out", "a.h5md", "--force")
+		dump, err := exec.Command("h5dump", "-H", "-d", "/particles/trajectory/position/value", "a.h5md").Output()
+		if !bytes.Contains(dump, []byte("H5T_IEEE_"+name)) {
+			t.Errorf("want %s; h5dump gives %s, %v", name, dump, err)
+		}
+	}
+}
+
 func TestFailedRunsKeepTheirFrames(t *testing.T) {
 	needHDF5(t)
 	inEmptyFolder(t, nil)
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	for want, ctx := range map[string]context.Context{"blew up": t.Context(), "interrupted": cancelled} {
-		status, _, stderr := call(ctx, "--cells", "3", "--dt", "0.05", "--every", "1", "--out", "a.h5md", "--force")
+	for _, want := range []string{"blew up", "interrupted"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		stdout, errs := io.Discard, new(strings.Builder)
+		if want == "interrupted" {
+			stdout = onWrite(cancel)
+		}
+		status := command(ctx, strings.Fields("--cells 3 --dt 0.05 --every 1 --out a.h5md --force"), stdout, errs)
+		stderr := errs.String()
 		dump, err := exec.Command("h5dump", "-d", "/particles/trajectory/position/step", "a.h5md").Output()
 		if status != 1 || !strings.Contains(stderr, want) || !strings.Contains(stderr, "a.h5md keeps") || !bytes.Contains(dump, []byte("(0): 0")) {
 			t.Errorf("status %d, %q; h5dump gives %s, %v", status, stderr, dump, err)

@@ -18,6 +18,9 @@ func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	bar := newProgress(stderr, f.steps)
 	defer bar.clear()
 	s.config.Progress = bar.show
@@ -26,6 +29,10 @@ func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
 		return err
 	}
 	defer sim.Close()
+	// This is the last moment at which --force has not replaced the old file.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	out, err := createTrajectory(f, s, sim)
 	if err != nil {
 		return err

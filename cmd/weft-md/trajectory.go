@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/weft-hpc/weft/internal/cli"
@@ -15,6 +16,12 @@ import (
 
 // none is the value of --out that writes nothing.
 const none = "none"
+
+const defaultName = "md.h5md"
+
+// singleExtent is how far from the origin, in sigma, float32 still resolves
+// 1e-4 sigma.
+const singleExtent = 1e-4 * (1 << 23)
 
 // trajectory is the output file. A nil one writes nothing.
 type trajectory struct {
@@ -29,13 +36,20 @@ func checkOutput(f *flags) error {
 	if f.out == none {
 		return nil
 	}
-	if old, err := os.Stat(f.out); err == nil {
+	old, err := os.Stat(f.out)
+	if _, name := filepath.Split(f.out); f.out != "" && name == "" || err == nil && old.IsDir() {
+		return cli.WrongCall("--out %s names a folder: give a file, such as %s", f.out, filepath.Join(f.out, defaultName))
+	}
+	if err == nil {
+		if !old.Mode().IsRegular() {
+			return cli.WrongCall("%s is not a regular file: choose another name, or --out none", f.out)
+		}
 		if input, err := os.Stat(f.input); err == nil && os.SameFile(old, input) {
 			return cli.WrongCall("--out names the input file %s: choose another name", f.input)
 		}
-		if !f.force {
-			return cli.WrongCall("%s exists: give --force to overwrite it, or choose another name", f.out)
-		}
+	}
+	if _, err := os.Lstat(f.out); err == nil && !f.force {
+		return cli.WrongCall("%s exists: give --force to overwrite it, or choose another name", f.out)
 	}
 	if err := h5md.Available(); err != nil {
 		return fmt.Errorf("%w\nOr run with --out none, which writes no trajectory", err)
@@ -53,7 +67,7 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 		Units:    map[md.Units]h5md.Units{md.LJ: h5md.Reduced, md.Real: h5md.Real, md.Metal: h5md.Metal}[s.config.Units],
 		ID:       s.state.ID,
 		Mass:     slices.Repeat([]float64{s.state.Mass}, int(s.species)),
-		Single:   sim.Pairs().Precision() == lattice.Mixed,
+		Single:   sim.Pairs().Precision() == lattice.Mixed && s.state.Extent() <= singleExtent*lj.Sigma,
 		Position: f.write.position, Velocity: f.write.velocity, Force: f.write.force,
 		Parameters: []h5md.Parameter{
 			{Name: "start", Value: s.source},
@@ -77,7 +91,7 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 		t.writer, err = h5md.Create(f.out, header, f.force)
 		return t, err
 	}
-	t.path = "md.h5md"
+	t.path = defaultName
 	for n := 1; ; n++ {
 		if t.writer, err = h5md.Create(t.path, header, false); !errors.Is(err, fs.ErrExist) {
 			return t, err

@@ -39,11 +39,21 @@ type Command struct {
 	groups []string
 }
 
-// Main runs a command with the process's arguments and exits. The first SIGINT
-// or SIGTERM cancels the context, and a second one kills the process.
+// Main runs a command with the process's arguments and exits. The first SIGINT,
+// SIGTERM or SIGHUP cancels the context, and a SIGINT or SIGTERM after that kills
+// the process. A closed pipe is a write error, so the command can close its files.
 func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer) int) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+	signal.Ignore(syscall.SIGPIPE)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // listening would undo nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, func() {
+		// One closing terminal can send SIGHUP twice: from the shell and the kernel.
+		signal.Ignore(syscall.SIGHUP)
+		stop()
+	})
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -104,7 +114,11 @@ func (c *Command) Run(parse, do func() error) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintf(c.Stderr, "%s: %v\n", c.Name, err)
+	message := err.Error()
+	if errors.Is(err, context.Canceled) {
+		message = strings.ReplaceAll(message, context.Canceled.Error(), "interrupted")
+	}
+	fmt.Fprintf(c.Stderr, "%s: %s\n", c.Name, message)
 	if errors.As(err, new(wrongCall)) {
 		fmt.Fprintf(c.Stderr, "Run %s --help for the flags.\n", c.Name)
 		return 2

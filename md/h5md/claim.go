@@ -24,14 +24,15 @@ type claim struct {
 }
 
 func newClaim(path string, overwrite bool) (*claim, error) {
-	// A rename would replace a symbolic link rather than its target, and the
-	// two names would not share a lock.
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	// As with O_EXCL, even a link to nothing takes the name.
+	if _, err := os.Readlink(path); err == nil && !overwrite {
+		if _, err := os.Stat(path); err != nil {
+			return nil, fs.ErrExist
+		}
 	}
-	path, err := filepath.Abs(path)
+	path, err := resolve(path)
 	if err != nil {
-		return nil, err
+		return nil, withoutPath(err)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		if !overwrite {
@@ -52,6 +53,30 @@ func newClaim(path string, overwrite bool) (*claim, error) {
 		return nil, errors.Join(err, c.release())
 	}
 	return c, nil
+}
+
+// resolve returns the absolute name of the file that path leads to, which need
+// not exist. A rename would replace a symbolic link rather than its target, and
+// the two names would not share a lock.
+func resolve(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		dir, name := filepath.Split(path)
+		if name == "" {
+			return "", errors.New("it names a folder, not a file")
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+				return "", err
+			}
+			return filepath.Abs(filepath.Join(dir, name))
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = dir + target // Join would cancel ".." against a link to a folder
+		}
+	}
+	return "", syscall.ELOOP
 }
 
 func acquire(path string) (*flock.Flock, error) {

@@ -1,7 +1,6 @@
 package h5md
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"sync/atomic"
@@ -107,7 +106,8 @@ func (w *Writer) WriteThermo(row Thermo) error {
 }
 
 // Close writes what is queued, syncs the file and releases it. It reports the
-// failure of any write, and does so again if called again.
+// failure of any write, as the same error that other calls gave, and does so
+// again if called again.
 func (w *Writer) Close() error {
 	if !w.closed {
 		w.closed = true
@@ -163,11 +163,10 @@ func (w *Writer) run(t *trajectory) {
 		}
 	}
 	if err != nil {
-		err = errors.Join(err, t.abandon())
-	} else {
-		err = t.close()
-	}
-	if err != nil {
+		// The caller may have the failure already, and must meet the same one in
+		// Close. What goes wrong in giving up follows from it.
+		_ = t.abandon()
+	} else if err := t.close(); err != nil {
 		w.fail(t, err)
 	}
 }

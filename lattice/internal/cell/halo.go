@@ -15,7 +15,9 @@ import (
 // on exactly one rank, and the force on a ghost is sent home. A domain may be
 // any number of steps away, so boxes and domains may be thinner than the reach.
 
-// MaxImages bounds the number of domains and periodic images in a rank's reach.
+// MaxImages bounds the number of domains and periodic images in reach, both of one
+// rank and of all ranks' half shells together. Each costs memory and time in every
+// exchange, even if it is empty.
 const MaxImages = 1 << 20
 
 // link is a domain in the half shell of another.
@@ -52,7 +54,7 @@ func halfShell(l *Layout, reach float64) ([][3]int, bool) {
 			}
 		}
 	}
-	return steps, true
+	return steps, len(steps) <= MaxImages/l.Grid.Size()
 }
 
 // route is all that passes between two ranks in one direction, as one message.

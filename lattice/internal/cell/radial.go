@@ -25,7 +25,9 @@ func newRadial(f expr.Expr, r *expr.Symbol, cutoff expr.Expr) radial {
 	if !ok || terms[len(terms)-1].Power > 0 {
 		return form
 	}
-	power := func(n int) expr.Expr { return expr.Mul(expr.Pow(form.ratio, float64(n/2)), expr.Pow(form.root, float64(n%2))) }
+	power := func(n int) expr.Expr {
+		return expr.Mul(expr.Pow(form.ratio, float64(n/2)), expr.Pow(form.root, float64(n%2)))
+	}
 	sum, pending := expr.Const(0), 0
 	for _, term := range terms {
 		sum = expr.Add(expr.Mul(term.Coefficient, expr.Pow(cutoff, float64(term.Power))), expr.Mul(sum, power(term.Power-pending)))

@@ -40,9 +40,9 @@ type Stencil struct {
 // still resolve a few millionths of the cutoff.
 const singleSpan = 256
 
-// Stencil compiles a pair stencil. It takes float64 in place of float32 where
-// the domains are too wide for that.
-func (k *Kernels) Stencil(l *Layout, settings Settings) (*Stencil, error) {
+// Stencil compiles a pair stencil for so many particles. It takes float64 in
+// place of float32 where the domains are too wide for that.
+func (k *Kernels) Stencil(l *Layout, particles int, settings Settings) (*Stencil, error) {
 	var span, extent float64
 	d := l.Domain(0)
 	for axis := range 3 {
@@ -59,7 +59,11 @@ func (k *Kernels) Stencil(l *Layout, settings Settings) (*Stencil, error) {
 	st.reach = st.radius + 0x1p-20*(d.edge(2)+st.radius)
 	var ok bool
 	if st.steps, ok = halfShell(l, st.reach); !ok {
-		return nil, fmt.Errorf("the cutoff %g reaches over %d periodic images or ranks: use a larger box, a shorter cutoff or fewer ranks", st.Cutoff, MaxImages)
+		return nil, fmt.Errorf("the cutoff %g reaches too many domains and periodic images for the decomposition %v (the limit is %d over all ranks): use fewer ranks, a shorter cutoff or a larger box",
+			st.Cutoff, l.Grid, MaxImages)
+	}
+	if err := st.afford(l, particles); err != nil {
+		return nil, err
 	}
 
 	suffix := map[simd.Type]string{simd.F32: "32", simd.F64: "64"}[st.t]
