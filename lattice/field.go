@@ -102,6 +102,8 @@ func (f *Field) Swap(other *Field) {
 	if f.grid != other.grid || f.Shape() != other.Shape() || f.data.Format != other.data.Format {
 		panic(UsageError("only fields of one grid, shape, precision and parity can be swapped"))
 	}
+	f.mustBeLive()
+	other.mustBeLive()
 	f.data.Swap(other.data)
 }
 

@@ -1,0 +1,81 @@
+package lattice_test
+
+import (
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice"
+)
+
+func TestSitesAndSlicesAgree(t *testing.T) {
+	extents, shape := []int{3, 5, 7}, expr.Complex.Vector(expr.Plain, 2)
+	onLayouts(t, extents, func(t *testing.T, g *lattice.Grid) {
+		for i, sites := range []lattice.Parity{lattice.Both, lattice.Both, lattice.Even, lattice.Odd} {
+			u, want := wholeField(g, 1, shape, sites, bothPrecisions[i%2], lattice.Fixed(0))
+			set, filled := must(u.Like()), must(u.Like())
+			var order, visited []point
+			for n, p := range points(extents) {
+				if p.in(sites) {
+					sameNumbers(t, p, u.At(p[:3]...).Data, want[4*n:][:4])
+					set.SetAt(expr.NewValue(shape, want[4*n:][:4]...), p[:3]...)
+					order = append(order, p)
+				}
+			}
+			filled.Fill(func(site []int, value []float64) {
+				sameNumbers(t, "a fresh value", value, make([]float64, 4))
+				visited = append(visited, point{site[0], site[1], site[2]})
+				copy(value, want[4*((site[0]*5+site[1])*7+site[2]):])
+				clear(site)
+			})
+			sameNumbers(t, "the sites of Fill", visited, order)
+			fieldHolds(t, "SetAt", set, want)
+			fieldHolds(t, "Fill", filled, want)
+
+			pairs := form{complex: true}.numbers(want)
+			narrow := tabulate(len(pairs), func(i int) complex64 { return complex64(pairs[i]) })
+			sameNumbers(t, "complex128", lattice.ToSlice[complex128](u), pairs)
+			sameNumbers(t, "complex64", lattice.ToSlice[complex64](u), narrow)
+			sameNumbers(t, "float32", lattice.ToSlice[float32](u), tabulate(len(want), func(i int) float32 { return float32(want[i]) }))
+			u.Set(expr.Const(0))
+			lattice.FromSlice(u, narrow)
+			fieldHolds(t, "from complex64", u, want)
+		}
+	})
+}
+
+// Fill works in pieces, which here end in the middle of a row.
+func TestFillOfALargeField(t *testing.T) {
+	g := openGrid(t, lattice.Options{Threads: 4, Decomposition: comms.Cartesian{1, 2}}, 301, 299)
+	for _, sites := range []lattice.Parity{lattice.Both, lattice.Odd} {
+		u := must(g.NewField(expr.Vector(25), sites, lattice.Single, lattice.Fixed(0)))
+		u.Fill(func(site []int, value []float64) { value[24] = float64(1000*site[0] + site[1]) })
+		want := expr.Add(expr.Scale(1000, g.Coordinate(0)), g.Coordinate(1))
+		if wrong := lattice.Sum(expr.NotEqual(expr.Component(u, 24), want)).Real(); wrong != 0 {
+			t.Errorf("%v of %v sites are wrong", wrong, sites)
+		}
+	}
+}
+
+func TestGonumMatrices(t *testing.T) {
+	g := openGrid(t, lattice.Options{}, 3, 4)
+	u, z := must(g.NewField(expr.Real)), must(g.NewField(expr.Complex))
+	// Neither a view nor a transpose has its numbers in row-major order.
+	a := mat.NewDense(5, 5, tabulate(25, func(i int) float64 { return float64(i) }))
+	for _, m := range []mat.Matrix{a.Slice(1, 4, 0, 4), a.Slice(0, 4, 1, 4).T()} {
+		if u.SetDense(m); !mat.Equal(u.Dense(), m) || u.At(2, 1).Real() != m.At(2, 1) {
+			t.Errorf("the field is %v, want %v", mat.Formatted(u.Dense()), mat.Formatted(m))
+		}
+	}
+	c := mat.NewCDense(4, 3, tabulate(12, func(i int) complex128 { return complex(float64(i), 1) })).H()
+	if z.SetCDense(c); !mat.CEqual(z.CDense(), c) || z.At(2, 1).Complex() != c.At(2, 1) {
+		t.Errorf("the complex field is %v", lattice.ToSlice[complex128](z))
+	}
+	v, values := wholeField(g, 1, expr.Vector(2))
+	if m := v.Dense(); !slices.Equal(m.RawRowView(1), values[8:16]) {
+		t.Errorf("row 1 of a vector field is %v, want %v", m.RawRowView(1), values[8:16])
+	}
+}
