@@ -36,7 +36,7 @@ func (t Tensor) onMatrices(verb string, kinds []Index, f func(l level) (level, [
 		if named && l.rank == 1 {
 			fail("cannot %s the %v index of a %v", verb, k, t.shape)
 		}
-		if l.rank == 2 && (named || kinds == nil) {
+		if l.rank == 2 && (named || len(kinds) == 0) {
 			return f(l)
 		}
 		return keep(l)

@@ -1,5 +1,7 @@
 package expr
 
+import "math"
+
 // Shift returns the expression whose value at site x is that of e at x plus
 // distance steps along an axis. It costs no pass of its own: each field in e is
 // read at an offset, and beyond the grid's edge it follows its own boundary.
@@ -56,6 +58,9 @@ func Stencil(e Expr, taps ...Tap) Tensor {
 	var weights []float64
 	groups := map[float64]Expr{}
 	for _, tap := range taps {
+		if math.IsNaN(tap.Weight) {
+			fail("a tap's weight is NaN")
+		}
 		if groups[tap.Weight] == nil {
 			weights, groups[tap.Weight] = append(weights, tap.Weight), Const(0)
 		}
@@ -63,9 +68,6 @@ func Stencil(e Expr, taps ...Tap) Tensor {
 	}
 	sum := Scale(0, e)
 	for _, weight := range weights {
-		if groups[weight] == nil {
-			fail("a tap's weight is %v", weight)
-		}
 		sum = Add(sum, Scale(weight, groups[weight]))
 	}
 	return sum
