@@ -73,7 +73,7 @@ var builtins = func() map[string]builtin {
 func lookUp(name string) builtin {
 	f, ok := builtins[strings.ToLower(name)]
 	if !ok {
-		fail("%q is not a function; a product needs a *", name)
+		fail("there is no function %q (if you mean a product, write a *)", name)
 	}
 	return f
 }

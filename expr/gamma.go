@@ -84,7 +84,12 @@ func Gammas() []Gamma {
 }
 
 // GammaMu returns GammaX, GammaY, GammaZ or GammaT for mu from 0 to 3.
-func GammaMu(mu int) Gamma { return [...]Gamma{GammaX, GammaY, GammaZ, GammaT}[mu] }
+func GammaMu(mu int) Gamma {
+	if mu < 0 || mu > 3 {
+		fail("there is no gamma matrix for direction %d", mu)
+	}
+	return GammaX + Gamma(mu)
+}
 
 // ParseGamma returns the matrix whose String is name.
 func ParseGamma(name string) (Gamma, bool) {

@@ -62,8 +62,8 @@ var operations = [...]operation{
 	opMul:       {host: func(a, b float64) float64 { return a * b }, vector: simd.Vec.Mul},
 	opDiv:       {host: func(a, b float64) float64 { return a / b }, vector: simd.Vec.Div},
 	opNeg:       unary(func(a float64) float64 { return -a }, simd.Vec.Neg),
-	opMin:       {host: math.Min, vector: func(a, b simd.Vec) simd.Vec { return a.NotEqual(a).Select(a, a.Min(b)) }},
-	opMax:       {host: math.Max, vector: func(a, b simd.Vec) simd.Vec { return a.NotEqual(a).Select(a, a.Max(b)) }},
+	opMin:       {host: func(a, b float64) float64 { return min(a, b) }, vector: func(a, b simd.Vec) simd.Vec { return a.NotEqual(a).Select(a, a.Min(b)) }},
+	opMax:       {host: func(a, b float64) float64 { return max(a, b) }, vector: func(a, b simd.Vec) simd.Vec { return a.NotEqual(a).Select(a, a.Max(b)) }},
 	opRaise:     {host: math.Pow, vector: simd.Vec.Pow},
 	opAtan2:     {host: math.Atan2, vector: simd.Vec.Atan2},
 	opSqrt:      unary(math.Sqrt, simd.Vec.Sqrt),
@@ -88,14 +88,13 @@ type node struct {
 	a, b, c *node
 	n       int // the exponent of opPow, or the component of opSymbol
 	value   float64
-	param   func() float64
+	param   parameter // whose component n this is
 	read    *Read
 }
 
 var zero, one = &node{}, &node{value: 1}
 
-func number(x float64) *node               { return &node{value: x} }
-func parameter(value func() float64) *node { return &node{op: opParam, param: value} }
+func number(x float64) *node { return &node{value: x} }
 
 func (n *node) is(x float64) bool { return n.op == opNumber && n.value == x }
 
@@ -172,7 +171,7 @@ func (n *node) compute(a, b, c float64) float64 {
 	case opNumber:
 		return n.value
 	case opParam:
-		return n.param()
+		return n.param.component(n.n)
 	case opPow:
 		return math.Pow(a, float64(n.n))
 	case opWhere:

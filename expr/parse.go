@@ -15,6 +15,9 @@ import (
 const (
 	MaxFormula = 1 << 16 // bytes
 	MaxNesting = 200
+	// MaxOperations counts those on real numbers. Each stencil of a stencil
+	// multiplies them, so a short formula could otherwise fill the memory.
+	MaxOperations = 1 << 18
 )
 
 // SyntaxError is what is wrong with a formula, and where.
@@ -27,6 +30,9 @@ type SyntaxError struct {
 func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("at character %d of the formula: %s", e.Column, e.Cause)
 }
+
+// Names gives the names in a formula their meanings.
+type Names = map[string]Expr
 
 // Parse reads a formula in the given names. From the loosest to the tightest,
 // its operators are
@@ -43,8 +49,8 @@ func (e *SyntaxError) Error() string {
 // and I are the usual constants, and the gamma matrices have the names of
 // [Gamma]. The functions are listed in docs/expressions.md. The error is a
 // [*SyntaxError].
-func Parse(formula string, names map[string]Expr) (t Tensor, err error) {
-	p := &parser{formula: formula, names: names}
+func Parse(formula string, names Names) (t Tensor, err error) {
+	p := &parser{formula: formula, names: names, count: newCounter()}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -63,6 +69,16 @@ func Parse(formula string, names map[string]Expr) (t Tensor, err error) {
 	return t, nil
 }
 
+// MustParse is Parse for a formula in the program's own text. It panics with the
+// error.
+func MustParse(formula string, names Names) Tensor {
+	t, err := Parse(formula, names)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
 // parser reports errors through fail, as the operations that it calls do.
 type parser struct {
 	formula string
@@ -71,6 +87,18 @@ type parser struct {
 	start   int    // of the token
 	blame   int    // where an error would lie
 	depth   int
+	count   func(*node) *node // of the nodes that it has not seen yet
+}
+
+// newCounter returns a function that fails once it has seen too many nodes.
+func newCounter() func(*node) *node {
+	operations := 0
+	return walk(func(n, _, _, _ *node) *node {
+		if operations++; operations > MaxOperations {
+			fail("it expands to over %d operations: assign a part of it to a field first", MaxOperations)
+		}
+		return n
+	})
 }
 
 var tokenPattern = regexp.MustCompile(`^(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[\pL_][\pL\pN_]*|\*\*|[<>=!]=|&&|\|\||(?s:.))?`)
@@ -113,13 +141,14 @@ func (p *parser) infix(precedence int) Tensor {
 	operators := infixes[precedence]
 	x := p.infix(precedence + 1)
 	for count := 0; operators[p.token] != nil; count++ {
-		at, f := p.start, operators[p.advance()]
+		at := p.start
+		f := operators[p.advance()]
 		if p.blame = at; count > 0 && operators["<"] != nil {
 			fail("comparisons do not chain: write a < b && b < c")
 		}
 		y := p.infix(precedence + 1)
 		p.blame = at
-		x = f(x, y)
+		x = f(x, y).eachPart(p.count)
 	}
 	return x
 }
@@ -142,7 +171,7 @@ func (p *parser) prefix() Tensor {
 		p.advance()
 		y := p.prefix()
 		p.blame = at
-		return raise(x, y)
+		return raise(x, y).eachPart(p.count)
 	}
 	return x
 }
@@ -206,5 +235,5 @@ func (p *parser) call(name string) Tensor {
 	if p.blame = at; len(args) < f.least || len(args) > f.most {
 		fail("%s cannot take %d arguments", name, len(args))
 	}
-	return f.apply(args)
+	return f.apply(args).eachPart(p.count)
 }

@@ -6,14 +6,20 @@ type Expr interface {
 	Tensor() Tensor
 }
 
-// Tensor is an expression: a shape, and a formula for each component.
+// Tensor is an expression: a shape, and a formula for each component. The zero
+// Tensor is the number 0, so a sum can start from it.
 type Tensor struct {
 	shape    Shape
 	elements []element
 }
 
 // Tensor returns t.
-func (t Tensor) Tensor() Tensor { return t }
+func (t Tensor) Tensor() Tensor {
+	if t.elements == nil {
+		return Const(0)
+	}
+	return t
+}
 
 // Shape returns the shape of the expression's value.
 func (t Tensor) Shape() Shape { return t.shape }
@@ -108,22 +114,3 @@ func ComplexConst(z complex128) Tensor {
 
 // I is the imaginary unit.
 var I = ComplexConst(1i)
-
-// Param is a real number that may change between the runs of a prepared
-// statement.
-type Param struct{ Value float64 }
-
-// NewParam returns a parameter with a first value.
-func NewParam(value float64) *Param { return &Param{value} }
-
-// Tensor implements [Expr].
-func (p *Param) Tensor() Tensor { return scalar(parameter(func() float64 { return p.Value })) }
-
-// ComplexParam is a [Param] that is complex.
-type ComplexParam struct{ Value complex128 }
-
-// Tensor implements [Expr].
-func (p *ComplexParam) Tensor() Tensor {
-	re, im := parameter(func() float64 { return real(p.Value) }), parameter(func() float64 { return imag(p.Value) })
-	return Tensor{Complex, []element{{re, im}}}
-}

@@ -122,7 +122,7 @@ func (g *Grid) symbol(name string, shape expr.Shape, operand mesh.Operand) *expr
 func (g *Grid) operand(s *expr.Symbol) mesh.Operand {
 	source, ok := s.Source().(gridSource)
 	if !ok || source.grid != g {
-		panic(UsageError(fmt.Sprintf("%v does not belong to the grid %v", s, comms.Cartesian(g.mesh.Extents))))
+		panic(UsageError(fmt.Sprintf("%v does not belong to this grid, %v: the fields of a statement must all come from one Grid", s, comms.Cartesian(g.mesh.Extents))))
 	}
 	return source.operand
 }

@@ -16,30 +16,37 @@ type MemoryError struct{ error }
 // Prepare compiles lines into as few passes over memory as their order allows.
 // Each line sees what the earlier ones have assigned.
 //
-// A pass computes in float32 if all its fields are Single and it draws no random
+// A line computes in float32 if all its fields are Single and it draws no random
 // numbers, and otherwise in float64.
 func (g *Grid) Prepare(lines ...Line) *Statement {
 	g.mustBeOpen()
-	lines = slices.Clone(lines)
+	lines = flatten(lines)
 	var compiled []mesh.Line
 	var reads [][]expr.Read
 	var fields []*mesh.Field
-	for _, l := range lines {
-		r, line := expr.Reads(l.value), mesh.Line{Value: l.value, Sites: l.into.sites}
+	step := 0 // the first of the lines that are together
+	for i, l := range lines {
+		if !l.simultaneous {
+			step = i
+		}
+		r, line := expr.Reads(l.value), mesh.Line{Value: l.value, Sites: l.into.sites, Simultaneous: l.simultaneous, Waits: l.waitsFor(lines[:step])}
 		switch {
 		case l.deliver == nil:
 			line.Into = g.operand(l.into.symbol).(*mesh.Field)
 			fields = append(fields, line.Into)
 		case l.sliced:
-			line.Reduction = &mesh.Reduction{Combiner: l.combiner, Axis: g.mustHave(l.axis)}
+			line.Reduction = &mesh.Reduction{Combiner: l.combiner, Axis: g.mustHave(l.axis), Deliver: l.deliver}
 		default:
-			line.Reduction = &mesh.Reduction{Combiner: l.combiner, Axis: -1}
+			line.Reduction = &mesh.Reduction{Combiner: l.combiner, Axis: -1, Deliver: l.deliver}
 		}
 		for _, read := range r {
 			if f, ok := g.operand(read.Symbol).(*mesh.Field); ok {
 				fields = append(fields, f)
 				line.Sites = sitesOf(&line, f.Sites.Shifted(read.Offset))
 			}
+		}
+		if slices.ContainsFunc(compiled[step:], func(o mesh.Line) bool { return o.Sites != line.Sites || o.Into == line.Into && o.Into != nil }) {
+			panic(UsageError("lines that are together must be on the same sites, and assign to different fields"))
 		}
 		compiled, reads = append(compiled, line), append(reads, r)
 	}
@@ -55,11 +62,6 @@ func (g *Grid) Prepare(lines ...Line) *Statement {
 		if err := st.Run(); err != nil {
 			panic(MemoryError{err})
 		}
-		for i := range compiled {
-			if r := compiled[i].Reduction; r != nil {
-				lines[i].deliver(r.Result)
-			}
-		}
 		runtime.KeepAlive(g)
 	}}
 }
@@ -72,6 +74,9 @@ func sitesOf(line *mesh.Line, defined mesh.Sites) mesh.Sites {
 		return line.Sites
 	case line.Sites == mesh.All && line.Into == nil:
 		return defined
+	}
+	if line.Into == nil {
+		panic(UsageError("a reduction reads half fields that, with their shifts, have no site in common"))
 	}
 	panic(UsageError(fmt.Sprintf("a line on %v sites reads a half field that, with its shift, covers only %v ones: assign to On(%[2]v), or check the shift", line.Sites, defined)))
 }

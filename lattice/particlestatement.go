@@ -13,9 +13,9 @@ import (
 // line sees what the earlier ones have assigned.
 func (p *Particles) Prepare(lines ...Line) *Statement {
 	var list []cell.Line
-	for _, l := range lines {
-		if l.sliced || l.combiner != mesh.Sum {
-			panic(UsageError("the only reduction over particles is the plain sum"))
+	for i, l := range lines {
+		if l.sliced || l.combiner != mesh.Sum || l.together != nil || l.waitsFor(lines[:i]) {
+			panic(UsageError("a statement on particles takes only Assign and SumInto, and no line may need another's sum"))
 		}
 		if l.deliver == nil {
 			list = append(list, cell.Line{Into: l.into.symbol, Value: l.value})

@@ -2,6 +2,7 @@ package lattice
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
@@ -24,6 +25,45 @@ type Line struct {
 	sliced   bool
 	axis     int
 	deliver  func(result []float64)
+	total    any // the pointer that deliver writes through
+
+	together     []Line // of a line that only groups these
+	simultaneous bool   // with the line before
+}
+
+// Together returns assignments and reductions on one grid as one line, in which
+// each sees the fields as they were before any of them:
+//
+//	lattice.Together(lattice.Assign(u, v), lattice.Assign(v, u)) // exchanges u and v
+func Together(lines ...Line) Line {
+	group := flatten(lines)
+	for i := range group {
+		group[i].simultaneous = i > 0
+	}
+	return Line{together: append([]Line{}, group...)}
+}
+
+func flatten(lines []Line) (flat []Line) {
+	for _, l := range lines {
+		if l.together == nil {
+			flat = append(flat, l)
+		}
+		flat = append(flat, l.together...)
+	}
+	return flat
+}
+
+// waitsFor reports whether the line has a parameter that one of the others sets.
+func (l *Line) waitsFor(others []Line) bool {
+	sets := func(value any) bool {
+		return slices.ContainsFunc(others, func(o Line) bool { return o.total == value })
+	}
+	return slices.ContainsFunc(others, func(o Line) bool { return o.total != nil }) && slices.ContainsFunc(expr.Params(l.value), func(p expr.Expr) bool {
+		if p, ok := p.(*expr.Param); ok {
+			return sets(&p.Value)
+		}
+		return sets(&p.(*expr.ComplexParam).Value)
+	})
 }
 
 // Assign returns the line that sets a field. A real value may go into a complex
@@ -34,9 +74,10 @@ func Assign(to Assignable, value expr.Expr) Line {
 }
 
 // SumInto returns the line that sets *total to a sum over all sites or particles.
-// An [expr.Value] takes any shape, and is reused from run to run.
+// An [expr.Value] takes any shape, and is reused from run to run. If total is
+// the Value of an [expr.Param], later lines on a grid see the sum.
 func SumInto[T float64 | complex128 | expr.Value](total *T, value expr.Expr) Line {
-	l := Line{value: value.Tensor()}
+	l := Line{value: value.Tensor(), total: total}
 	switch total := any(total).(type) {
 	case *float64:
 		return extreme(total, value, mesh.Sum)
@@ -58,7 +99,7 @@ func MinInto(least *float64, value expr.Expr) Line { return extreme(least, value
 func MaxInto(most *float64, value expr.Expr) Line { return extreme(most, value, mesh.Max) }
 
 func extreme(into *float64, value expr.Expr, c mesh.Combiner) Line {
-	return Line{value: expr.Convert(value, expr.Real), combiner: c, deliver: func(result []float64) { *into = result[0] }}
+	return Line{value: expr.Convert(value, expr.Real), combiner: c, total: into, deliver: func(result []float64) { *into = result[0] }}
 }
 
 // SliceSumInto returns the line that sets (*sums)[x] to the sum over the sites
@@ -84,7 +125,8 @@ type Statement struct {
 func (st *Statement) Run() { st.run() }
 
 // Passes returns how many times a run goes over memory. Lines share a pass unless
-// one reads shifted what another has assigned, or they are on other sites.
+// one reads shifted what another has assigned, needs another's sum, or differs in
+// its sites or its precision.
 func (st *Statement) Passes() int { return st.passes }
 
 // domain is a grid or a set of particles.

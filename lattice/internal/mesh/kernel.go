@@ -97,12 +97,13 @@ func (k *kernel) write() *simd.Program {
 		}
 		b.For(b.Int(0), words[0].Times(k.t.Size()/4), 1, func(i simd.Int) {
 			k.i = i
-			for _, l := range k.lines {
-				if l.Into != nil {
-					k.assign(&l)
-				} else {
-					k.reduce(&l)
+			for lines := k.lines; len(lines) > 0; {
+				n := 1
+				for n < len(lines) && lines[n].Simultaneous {
+					n++
 				}
+				k.writeStep(lines[:n])
+				lines = lines[n:]
 			}
 		})
 	})
@@ -236,15 +237,35 @@ func (k *kernel) uniform(r read, component int) simd.Vec {
 	return bits[component%2].Unit()
 }
 
-func (k *kernel) assign(l *Line) {
+// writeStep writes lines that all see the fields as they were before the first.
+func (k *kernel) writeStep(lines []Line) {
+	for i, l := range lines {
+		if l.Into != nil {
+			k.assign(&l, lines[i:])
+		} else {
+			k.reduce(&l)
+		}
+	}
+	for _, l := range lines {
+		to := k.stores[l.Into]
+		for c := range to.components {
+			delete(k.loaded, word{to, c})
+		}
+		k.assigned[l.Into] = true
+	}
+}
+
+// assign writes a line. The pending ones, itself included, may yet read what it
+// overwrites.
+func (k *kernel) assign(l *Line, pending []Line) {
 	to := k.stores[l.Into]
 	reads := func(line Line) bool {
 		return slices.ContainsFunc(line.reads, func(r read) bool { return r.operand == Operand(l.Into) })
 	}
 	detoured := k.bindings[to.buffer].field != l.Into
-	inPlace := reads(*l) && (k.assigned[l.Into] || !detoured)
+	inPlace := slices.ContainsFunc(pending, reads) && (k.assigned[l.Into] || !detoured)
 	// Streaming pays if the lines that it writes would not be in the cache anyway.
-	stream := k.footprint() > sharedCache && to.t == k.t && (!slices.ContainsFunc(k.lines, reads) || detoured && len(k.lines) == 1)
+	stream := k.footprint() > sharedCache && to.t == k.t && (!slices.ContainsFunc(k.lines, reads) || detoured && !slices.ContainsFunc(k.lines[1:], func(l Line) bool { return !l.Simultaneous }))
 	for c, x := range k.lowerer.Lower(l.Value, k.leaf) {
 		w := word{to, c}
 		if inPlace { // later components may need the old value
@@ -256,10 +277,6 @@ func (k *kernel) assign(l *Line) {
 			k.address(w).StoreFirst(x.Convert(to.t), k.b.Target().Lanes(k.t))
 		}
 	}
-	for c := range to.components {
-		delete(k.loaded, word{to, c})
-	}
-	k.assigned[l.Into] = true
 }
 
 func (k *kernel) reduce(l *Line) {

@@ -18,7 +18,7 @@ type place struct {
 // declare finds the kernel's precision and every place that it touches.
 func (k *kernel) declare() error {
 	k.fields, k.tables, k.stores, k.sums = map[read]place{}, map[table]place{}, map[*Field]place{}, map[*Reduction]place{}
-	k.t = k.precision()
+	k.t = k.mesh.precision(k.lines)
 	for _, l := range k.lines {
 		for _, r := range l.reads {
 			if err := k.declareRead(r); err != nil {
@@ -33,7 +33,7 @@ func (k *kernel) declare() error {
 }
 
 // precision is float32 only if all fields are, and nothing needs more.
-func (k *kernel) precision() simd.Type {
+func (m *Mesh) precision(lines []Line) simd.Type {
 	single, double := false, false
 	see := func(o Operand) {
 		switch o := o.(type) {
@@ -42,10 +42,10 @@ func (k *kernel) precision() simd.Type {
 		case *Noise:
 			double = true
 		case Coordinate:
-			double = double || k.mesh.Extents[o] > 1<<24
+			double = double || m.Extents[o] > 1<<24
 		}
 	}
-	for _, l := range k.lines {
+	for _, l := range lines {
 		see(l.Into)
 		for _, r := range l.reads {
 			see(r.operand)

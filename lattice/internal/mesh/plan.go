@@ -51,6 +51,10 @@ type partPlan struct {
 	halos         []halo
 }
 
+// smallGrains is the work, some tens of microseconds, below which moving the
+// data between cores costs more than a second core saves.
+const smallGrains = 16
+
 // mostPlans bounds the cache of plans.
 const mostPlans = 256
 
@@ -71,7 +75,7 @@ func (m *Mesh) plan(r *request) (*plan, error) {
 			}
 		}
 	}
-	p.small = sites < 2*r.grain
+	p.small = sites < smallGrains*r.grain
 	if !p.local {
 		m.announce(p)
 	}

@@ -43,8 +43,8 @@ type Reduction struct {
 	Combiner Combiner
 	// Axis is the one that is kept, or -1.
 	Axis int
-	// Result has the components for each coordinate on that axis, after a run.
-	Result []float64
+	// Deliver gets the components for each coordinate on that axis, after the pass.
+	Deliver func(result []float64)
 }
 
 // totals is a reduction's partial results. Each task has its own, laid out like
@@ -52,16 +52,17 @@ type Reduction struct {
 // the result does not depend on which worker did what.
 type totals struct {
 	*Reduction
-	shape Field
-	parts []simd.Array[float64] // by rank
+	result []float64
+	shape  Field
+	parts  []simd.Array[float64] // by rank
 }
 
 func (m *Mesh) newTotals(r *Reduction, components int) *totals {
-	r.Result = make([]float64, components)
+	slices := 1
 	if r.Axis >= 0 {
-		r.Result = make([]float64, components*m.Extents[r.Axis])
+		slices = m.Extents[r.Axis]
 	}
-	return &totals{r, Field{Format: Format{Type: simd.F64, Components: components}, mesh: m}, make([]simd.Array[float64], len(m.parts))}
+	return &totals{r, make([]float64, slices*components), Field{Format: Format{Type: simd.F64, Components: components}, mesh: m}, make([]simd.Array[float64], len(m.parts))}
 }
 
 // slab returns a rank's share of the axis that is kept.
@@ -84,11 +85,11 @@ func (t *totals) begin(rank, task int) []byte {
 	return simd.Bytes(values)
 }
 
-// finish merges all tasks, lanes and ranks into Result.
+// finish merges all tasks, lanes and ranks and delivers the result.
 func (t *totals) finish() {
 	m, n := t.shape.mesh, t.shape.Components
-	for i := range t.Result {
-		t.Result[i] = t.Combiner.identity()
+	for i := range t.result {
+		t.result[i] = t.Combiner.identity()
 	}
 	for rank := range t.parts {
 		s, size, all := t.slab(rank), t.size(rank), t.parts[rank].Data
@@ -106,10 +107,11 @@ func (t *totals) finish() {
 					x = m.lanes[i%2*width+lane][t.Axis]*s.sub + i/2
 				}
 				for c := 0; c < n && x < s.size; c++ {
-					result := &t.Result[(s.origin+x)*n+c]
+					result := &t.result[(s.origin+x)*n+c]
 					*result = t.Combiner.merge(*result, vectors[c*width+lane])
 				}
 			}
 		}
 	}
+	t.Deliver(t.result)
 }

@@ -28,6 +28,10 @@ type Line struct {
 	Sites     Sites
 	Into      *Field
 	Reduction *Reduction
+	// Waits says that the line needs the results of earlier reductions.
+	Waits bool
+	// Simultaneous says that the line does not see what the one before it assigns.
+	Simultaneous bool
 
 	reads []read
 }
@@ -50,7 +54,7 @@ type Statement struct {
 // reads has what each line's value depends on, and operand resolves a symbol.
 func (m *Mesh) Prepare(lines []Line, reads [][]expr.Read, operand func(*expr.Symbol) Operand) (*Statement, error) {
 	st := &Statement{}
-	var groups [][]Line
+	var steps [][]Line // each takes effect at once
 	for i, line := range lines {
 		for _, r := range reads[i] {
 			line.reads = append(line.reads, read{operand(r.Symbol), r.Offset})
@@ -58,10 +62,17 @@ func (m *Mesh) Prepare(lines []Line, reads [][]expr.Read, operand func(*expr.Sym
 				st.noises = append(st.noises, n)
 			}
 		}
-		if last := len(groups) - 1; last >= 0 && line.joins(groups[last]) {
-			groups[last] = append(groups[last], line)
+		if !line.Simultaneous {
+			steps = append(steps, nil)
+		}
+		steps[len(steps)-1] = append(steps[len(steps)-1], line)
+	}
+	var groups [][]Line
+	for _, step := range steps {
+		if last := len(groups) - 1; last >= 0 && m.joins(step, groups[last]) {
+			groups[last] = append(groups[last], step...)
 		} else {
-			groups = append(groups, []Line{line})
+			groups = append(groups, step)
 		}
 	}
 	st.keys = make([]uint64, 2*len(st.noises))
@@ -75,11 +86,14 @@ func (m *Mesh) Prepare(lines []Line, reads [][]expr.Read, operand func(*expr.Sym
 	return st, nil
 }
 
-// joins reports whether a line can share a pass with earlier ones. It cannot if
-// it needs their results at other sites.
-func (l *Line) joins(earlier []Line) bool {
-	return l.Sites == earlier[0].Sites && !slices.ContainsFunc(earlier, func(e Line) bool {
-		return slices.ContainsFunc(l.reads, func(r read) bool { return r.operand == Operand(e.Into) && r.offset != expr.Offset{} })
+// joins reports whether lines can share a pass with earlier ones and still give
+// what they would give alone. They cannot if they need the earlier results at
+// other sites.
+func (m *Mesh) joins(lines, earlier []Line) bool {
+	return lines[0].Sites == earlier[0].Sites && m.precision(lines) == m.precision(earlier) && !slices.ContainsFunc(lines, func(l Line) bool {
+		return l.Waits || slices.ContainsFunc(l.reads, func(r read) bool {
+			return r.offset != expr.Offset{} && slices.ContainsFunc(earlier, func(e Line) bool { return r.operand == Operand(e.Into) })
+		})
 	})
 }
 
