@@ -421,18 +421,18 @@ TEXT ·gather3_neon(SB), NOSPLIT, $0-8
 // func track64_neon(frame *byte)
 TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0x3dc01800 // ldr q0, [x0,#96]
-	WORD $0x3dc01801 // ldr q1, [x0,#96]
-	WORD $0x3dc01802 // ldr q2, [x0,#96]
-	WORD $0xf9402801 // ldr x1, [x0,#80]
-	WORD $0xf9402c02 // ldr x2, [x0,#88]
-	WORD $0xf9401803 // ldr x3, [x0,#48]
-	WORD $0xf9401c04 // ldr x4, [x0,#56]
-	WORD $0xf9402005 // ldr x5, [x0,#64]
-	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0x3dc04000 // ldr q0, [x0,#256]
+	WORD $0x3dc04001 // ldr q1, [x0,#256]
+	WORD $0x3dc04002 // ldr q2, [x0,#256]
+	WORD $0xf9407801 // ldr x1, [x0,#240]
+	WORD $0xf9407c02 // ldr x2, [x0,#248]
+	WORD $0xf9406803 // ldr x3, [x0,#208]
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xf9408806 // ldr x6, [x0,#272]
 	WORD $0x3dc00003 // ldr q3, [x0]
-	WORD $0x3dc00404 // ldr q4, [x0,#16]
-	WORD $0x3dc00805 // ldr q5, [x0,#32]
+	WORD $0x3dc01004 // ldr q4, [x0,#64]
+	WORD $0x3dc02005 // ldr q5, [x0,#128]
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54000d8a // b.ge .+0x1b0
 	WORD $0x9b067c27 // mul x7, x1, x6
@@ -542,7 +542,7 @@ TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54fff2cb // b.lt .+0xfffffffffffffe58
-	WORD $0xf9402401 // ldr x1, [x0,#72]
+	WORD $0xf9407401 // ldr x1, [x0,#232]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
 	WORD $0x3d800822 // str q2, [x1,#32]
@@ -1441,37 +1441,37 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
 	WORD $0x6e6edc6e // fmul v14.2d, v3.2d, v14.2d
 	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
-	WORD $0x4e6ed5e0 // fadd v0.2d, v15.2d, v14.2d
 	WORD $0x6e73df93 // fmul v19.2d, v28.2d, v19.2d
-	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
 	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
-	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
+	WORD $0x4e6ed5e0 // fadd v0.2d, v15.2d, v14.2d
+	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
 	WORD $0x4ee2cf90 // fmls v16.2d, v28.2d, v2.2d
-	WORD $0x4ee8ceb0 // fmls v16.2d, v21.2d, v8.2d
 	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00273 // ldr q19, [x19]
+	WORD $0x3dc0026f // ldr q15, [x19]
+	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
+	WORD $0x4e62cf8f // fmla v15.2d, v28.2d, v2.2d
+	WORD $0x3d80026f // str q15, [x19]
+	WORD $0x4ee9cf91 // fmls v17.2d, v28.2d, v9.2d
+	WORD $0x4ee8ceb0 // fmls v16.2d, v21.2d, v8.2d
+	WORD $0x3dc01273 // ldr q19, [x19,#64]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc00432 // ldr q18, [x1,#16]
-	WORD $0x4e62cf93 // fmla v19.2d, v28.2d, v2.2d
-	WORD $0x4e68ceb2 // fmla v18.2d, v21.2d, v8.2d
-	WORD $0x3d800273 // str q19, [x19]
-	WORD $0x3d800432 // str q18, [x1,#16]
-	WORD $0x4ee9cf91 // fmls v17.2d, v28.2d, v9.2d
-	WORD $0x4eeaceb1 // fmls v17.2d, v21.2d, v10.2d
-	WORD $0x3dc01273 // ldr q19, [x19,#64]
-	WORD $0x3dc01432 // ldr q18, [x1,#80]
 	WORD $0x4e69cf93 // fmla v19.2d, v28.2d, v9.2d
-	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
+	WORD $0x4e68ceb2 // fmla v18.2d, v21.2d, v8.2d
 	WORD $0x3d801273 // str q19, [x19,#64]
-	WORD $0x3d801432 // str q18, [x1,#80]
+	WORD $0x3d800432 // str q18, [x1,#16]
 	WORD $0x4eebcf96 // fmls v22.2d, v28.2d, v11.2d
-	WORD $0x4eecceb6 // fmls v22.2d, v21.2d, v12.2d
+	WORD $0x4eeaceb1 // fmls v17.2d, v21.2d, v10.2d
 	WORD $0x3dc02273 // ldr q19, [x19,#128]
-	WORD $0x3dc02432 // ldr q18, [x1,#144]
+	WORD $0x3dc01432 // ldr q18, [x1,#80]
 	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
-	WORD $0x4e6cceb2 // fmla v18.2d, v21.2d, v12.2d
+	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
 	WORD $0x3d802273 // str q19, [x19,#128]
-	WORD $0x3d802432 // str q18, [x1,#144]
+	WORD $0x3d801432 // str q18, [x1,#80]
+	WORD $0x4eecceb6 // fmls v22.2d, v21.2d, v12.2d
+	WORD $0x3dc0243c // ldr q28, [x1,#144]
+	WORD $0x4e6ccebc // fmla v28.2d, v21.2d, v12.2d
+	WORD $0x3d80243c // str q28, [x1,#144]
 	WORD $0x910005ce // add x14, x14, #0x1
 	WORD $0x4ea41c82 // mov v2.16b, v4.16b
 	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
@@ -1511,37 +1511,37 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e66de86 // fmul v6.2d, v20.2d, v6.2d
 	WORD $0x6e67dea7 // fmul v7.2d, v21.2d, v7.2d
 	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
+	WORD $0x6e73dc93 // fmul v19.2d, v4.2d, v19.2d
+	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
 	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
-	WORD $0x6e73dc86 // fmul v6.2d, v4.2d, v19.2d
-	WORD $0x6e72dca7 // fmul v7.2d, v5.2d, v18.2d
-	WORD $0x4e66d426 // fadd v6.2d, v1.2d, v6.2d
-	WORD $0x4e67d4c1 // fadd v1.2d, v6.2d, v7.2d
+	WORD $0x6e72dca6 // fmul v6.2d, v5.2d, v18.2d
 	WORD $0x4ee2cc90 // fmls v16.2d, v4.2d, v2.2d
-	WORD $0x4ee8ccb0 // fmls v16.2d, v5.2d, v8.2d
 	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00266 // ldr q6, [x19]
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x3dc005c7 // ldr q7, [x14,#16]
-	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	WORD $0x3d800266 // str q6, [x19]
-	WORD $0x3d8005c7 // str q7, [x14,#16]
+	WORD $0x3dc00267 // ldr q7, [x19]
+	WORD $0x4e66d661 // fadd v1.2d, v19.2d, v6.2d
+	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD $0x3d800267 // str q7, [x19]
 	WORD $0x4ee9cc91 // fmls v17.2d, v4.2d, v9.2d
-	WORD $0x4eeaccb1 // fmls v17.2d, v5.2d, v10.2d
+	WORD $0x4ee8ccb0 // fmls v16.2d, v5.2d, v8.2d
 	WORD $0x3dc01262 // ldr q2, [x19,#64]
-	WORD $0x3dc015c6 // ldr q6, [x14,#80]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc005c6 // ldr q6, [x14,#16]
 	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
-	WORD $0x4e6acca6 // fmla v6.2d, v5.2d, v10.2d
+	WORD $0x4e68cca6 // fmla v6.2d, v5.2d, v8.2d
 	WORD $0x3d801262 // str q2, [x19,#64]
-	WORD $0x3d8015c6 // str q6, [x14,#80]
+	WORD $0x3d8005c6 // str q6, [x14,#16]
 	WORD $0x4eebcc96 // fmls v22.2d, v4.2d, v11.2d
-	WORD $0x4eecccb6 // fmls v22.2d, v5.2d, v12.2d
+	WORD $0x4eeaccb1 // fmls v17.2d, v5.2d, v10.2d
 	WORD $0x3dc02262 // ldr q2, [x19,#128]
-	WORD $0x3dc025c6 // ldr q6, [x14,#144]
+	WORD $0x3dc015c6 // ldr q6, [x14,#80]
 	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
-	WORD $0x4e6ccca6 // fmla v6.2d, v5.2d, v12.2d
+	WORD $0x4e6acca6 // fmla v6.2d, v5.2d, v10.2d
 	WORD $0x3d802262 // str q2, [x19,#128]
-	WORD $0x3d8025c6 // str q6, [x14,#144]
+	WORD $0x3d8015c6 // str q6, [x14,#80]
+	WORD $0x4eecccb6 // fmls v22.2d, v5.2d, v12.2d
+	WORD $0x3dc025c2 // ldr q2, [x14,#144]
+	WORD $0x4e6ccca2 // fmla v2.2d, v5.2d, v12.2d
+	WORD $0x3d8025c2 // str q2, [x14,#144]
 	WORD $0x8a0b01ad // and x13, x13, x11
 	WORD $0x3dc04802 // ldr q2, [x0,#288]
 	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
@@ -1595,7 +1595,10 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x54ffd98b // b.lt .+0xfffffffffffffb30
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
-	WORD $0x3d800421 // str q1, [x1,#16]
+	WORD $0x3dc02800 // ldr q0, [x0,#160]
+	WORD $0x3d800420 // str q0, [x1,#16]
+	WORD $0x3d800821 // str q1, [x1,#32]
+	WORD $0x3d800c20 // str q0, [x1,#48]
 	RET
 
 // func statement_neon(frame *byte)
@@ -2062,18 +2065,18 @@ TEXT ·statement4_neon(SB), NOSPLIT, $0-8
 // func track32_neon(frame *byte)
 TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0x3dc01800 // ldr q0, [x0,#96]
-	WORD $0x3dc01801 // ldr q1, [x0,#96]
-	WORD $0x3dc01802 // ldr q2, [x0,#96]
-	WORD $0xf9402801 // ldr x1, [x0,#80]
-	WORD $0xf9402c02 // ldr x2, [x0,#88]
-	WORD $0xf9401803 // ldr x3, [x0,#48]
-	WORD $0xf9401c04 // ldr x4, [x0,#56]
-	WORD $0xf9402005 // ldr x5, [x0,#64]
-	WORD $0xf9403806 // ldr x6, [x0,#112]
+	WORD $0x3dc04000 // ldr q0, [x0,#256]
+	WORD $0x3dc04001 // ldr q1, [x0,#256]
+	WORD $0x3dc04002 // ldr q2, [x0,#256]
+	WORD $0xf9407801 // ldr x1, [x0,#240]
+	WORD $0xf9407c02 // ldr x2, [x0,#248]
+	WORD $0xf9406803 // ldr x3, [x0,#208]
+	WORD $0xf9406c04 // ldr x4, [x0,#216]
+	WORD $0xf9407005 // ldr x5, [x0,#224]
+	WORD $0xf9408806 // ldr x6, [x0,#272]
 	WORD $0x3dc00003 // ldr q3, [x0]
-	WORD $0x3dc00404 // ldr q4, [x0,#16]
-	WORD $0x3dc00805 // ldr q5, [x0,#32]
+	WORD $0x3dc01004 // ldr q4, [x0,#64]
+	WORD $0x3dc02005 // ldr q5, [x0,#128]
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x540010ea // b.ge .+0x21c
 	WORD $0x9b067c27 // mul x7, x1, x6
@@ -2210,7 +2213,7 @@ TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54ffef6b // b.lt .+0xfffffffffffffdec
-	WORD $0xf9402401 // ldr x1, [x0,#72]
+	WORD $0xf9407401 // ldr x1, [x0,#232]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
 	WORD $0x3d800822 // str q2, [x1,#32]
@@ -2686,7 +2689,7 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x910101f0 // add x16, x15, #0x40
 	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
 	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc02406 // ldr q6, [x0,#144]
+	WORD $0x3dc02806 // ldr q6, [x0,#160]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
 	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
@@ -2725,9 +2728,9 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2dfc0d // fdiv v13.4s, v0.4s, v13.4s
 	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
 	WORD $0x910009ce // add x14, x14, #0x2
-	WORD $0x3dc0280f // ldr q15, [x0,#160]
-	WORD $0x3dc02810 // ldr q16, [x0,#160]
-	WORD $0x3dc02811 // ldr q17, [x0,#160]
+	WORD $0x3dc0200f // ldr q15, [x0,#128]
+	WORD $0x3dc02010 // ldr q16, [x0,#128]
+	WORD $0x3dc02011 // ldr q17, [x0,#128]
 	WORD $0x3dc00813 // ldr q19, [x0,#32]
 	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000a2a // b.ge .+0x144
@@ -2948,7 +2951,7 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x910101f0 // add x16, x15, #0x40
 	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
 	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc03006 // ldr q6, [x0,#192]
+	WORD $0x3dc03406 // ldr q6, [x0,#208]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
 	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
@@ -2992,9 +2995,9 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2dfded // fdiv v13.4s, v15.4s, v13.4s
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
 	WORD $0x910009ce // add x14, x14, #0x2
-	WORD $0x3dc03410 // ldr q16, [x0,#208]
-	WORD $0x3dc03413 // ldr q19, [x0,#208]
-	WORD $0x3dc03415 // ldr q21, [x0,#208]
+	WORD $0x3dc02c10 // ldr q16, [x0,#176]
+	WORD $0x3dc02c13 // ldr q19, [x0,#176]
+	WORD $0x3dc02c15 // ldr q21, [x0,#176]
 	WORD $0x3d805004 // str q4, [x0,#320]
 	WORD $0x3d805405 // str q5, [x0,#336]
 	WORD $0x3d805807 // str q7, [x0,#352]
@@ -3060,53 +3063,53 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e2dddef // fmul v15.4s, v15.4s, v13.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
 	WORD $0x0e6179ee // fcvtl v14.2d, v15.2s
-	WORD $0x0e6178cd // fcvtl v13.2d, v6.2s
 	WORD $0x4e0301ef // tbl v15.16b, {v15.16b}, v3.16b
-	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
 	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
-	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x4e6ed40e // fadd v14.2d, v0.2d, v14.2d
 	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
-	WORD $0x4e66d5a6 // fadd v6.2d, v13.2d, v6.2d
-	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
-	WORD $0x4e66d5e0 // fadd v0.2d, v15.2d, v6.2d
-	WORD $0x6e31df86 // fmul v6.4s, v28.4s, v17.4s
-	WORD $0x6e32ded2 // fmul v18.4s, v22.4s, v18.4s
-	WORD $0x0e6178d1 // fcvtl v17.2d, v6.2s
-	WORD $0x0e617a4f // fcvtl v15.2d, v18.2s
+	WORD $0x6e31df91 // fmul v17.4s, v28.4s, v17.4s
+	WORD $0x0e617a2e // fcvtl v14.2d, v17.2s
+	WORD $0x0e6178cd // fcvtl v13.2d, v6.2s
+	WORD $0x4e030231 // tbl v17.16b, {v17.16b}, v3.16b
 	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
-	WORD $0x4e030252 // tbl v18.16b, {v18.16b}, v3.16b
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	WORD $0x0e617a52 // fcvtl v18.2d, v18.2s
-	WORD $0x4e66d626 // fadd v6.2d, v17.2d, v6.2d
-	WORD $0x4e72d5f2 // fadd v18.2d, v15.2d, v18.2d
-	WORD $0x4e66d426 // fadd v6.2d, v1.2d, v6.2d
-	WORD $0x4e72d4c1 // fadd v1.2d, v6.2d, v18.2d
+	WORD $0x4e6ed42e // fadd v14.2d, v1.2d, v14.2d
+	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
+	WORD $0x4e71d5d1 // fadd v17.2d, v14.2d, v17.2d
+	WORD $0x4e66d5e0 // fadd v0.2d, v15.2d, v6.2d
+	WORD $0x6e32dec6 // fmul v6.4s, v22.4s, v18.4s
 	WORD $0x4ea2cf90 // fmls v16.4s, v28.4s, v2.4s
-	WORD $0x4ea8ced0 // fmls v16.4s, v22.4s, v8.4s
 	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00266 // ldr q6, [x19]
+	WORD $0x3dc00272 // ldr q18, [x19]
+	WORD $0x0e6178cf // fcvtl v15.2d, v6.2s
+	WORD $0x4e22cf92 // fmla v18.4s, v28.4s, v2.4s
+	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
+	WORD $0x3d800272 // str q18, [x19]
+	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x4ea9cf93 // fmls v19.4s, v28.4s, v9.4s
+	WORD $0x4e6fd632 // fadd v18.2d, v17.2d, v15.2d
+	WORD $0x3dc00a71 // ldr q17, [x19,#32]
+	WORD $0x4e66d641 // fadd v1.2d, v18.2d, v6.2d
+	WORD $0x4e29cf91 // fmla v17.4s, v28.4s, v9.4s
+	WORD $0x3d800a71 // str q17, [x19,#32]
+	WORD $0x4eabcf95 // fmls v21.4s, v28.4s, v11.4s
+	WORD $0x4ea8ced0 // fmls v16.4s, v22.4s, v8.4s
+	WORD $0x3dc01266 // ldr q6, [x19,#64]
 	WORD $0x8b010081 // add x1, x4, x1
 	WORD $0x3dc00032 // ldr q18, [x1]
-	WORD $0x4e22cf86 // fmla v6.4s, v28.4s, v2.4s
-	WORD $0x4e28ced2 // fmla v18.4s, v22.4s, v8.4s
-	WORD $0x3d800266 // str q6, [x19]
-	WORD $0x3d800032 // str q18, [x1]
-	WORD $0x4ea9cf93 // fmls v19.4s, v28.4s, v9.4s
-	WORD $0x4eaaced3 // fmls v19.4s, v22.4s, v10.4s
-	WORD $0x3dc00a66 // ldr q6, [x19,#32]
-	WORD $0x3dc00832 // ldr q18, [x1,#32]
-	WORD $0x4e29cf86 // fmla v6.4s, v28.4s, v9.4s
-	WORD $0x4e2aced2 // fmla v18.4s, v22.4s, v10.4s
-	WORD $0x3d800a66 // str q6, [x19,#32]
-	WORD $0x3d800832 // str q18, [x1,#32]
-	WORD $0x4eabcf95 // fmls v21.4s, v28.4s, v11.4s
-	WORD $0x4eacced5 // fmls v21.4s, v22.4s, v12.4s
-	WORD $0x3dc01266 // ldr q6, [x19,#64]
-	WORD $0x3dc01032 // ldr q18, [x1,#64]
 	WORD $0x4e2bcf86 // fmla v6.4s, v28.4s, v11.4s
-	WORD $0x4e2cced2 // fmla v18.4s, v22.4s, v12.4s
+	WORD $0x4e28ced2 // fmla v18.4s, v22.4s, v8.4s
 	WORD $0x3d801266 // str q6, [x19,#64]
-	WORD $0x3d801032 // str q18, [x1,#64]
+	WORD $0x3d800032 // str q18, [x1]
+	WORD $0x4eaaced3 // fmls v19.4s, v22.4s, v10.4s
+	WORD $0x3dc00826 // ldr q6, [x1,#32]
+	WORD $0x4e2acec6 // fmla v6.4s, v22.4s, v10.4s
+	WORD $0x3d800826 // str q6, [x1,#32]
+	WORD $0x4eacced5 // fmls v21.4s, v22.4s, v12.4s
+	WORD $0x3dc01026 // ldr q6, [x1,#64]
+	WORD $0x4e2ccec6 // fmla v6.4s, v22.4s, v12.4s
+	WORD $0x3d801026 // str q6, [x1,#64]
 	WORD $0x910009ce // add x14, x14, #0x2
 	WORD $0x4ea41c82 // mov v2.16b, v4.16b
 	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
@@ -3145,53 +3148,53 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
 	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
 	WORD $0x0e6178d4 // fcvtl v20.2d, v6.2s
-	WORD $0x0e6178f6 // fcvtl v22.2d, v7.2s
 	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
-	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
+	WORD $0x4e74d414 // fadd v20.2d, v0.2d, v20.2d
 	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
-	WORD $0x4e67d6c7 // fadd v7.2d, v22.2d, v7.2d
-	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
-	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
-	WORD $0x6e31dc86 // fmul v6.4s, v4.4s, v17.4s
-	WORD $0x6e32dca7 // fmul v7.4s, v5.4s, v18.4s
-	WORD $0x0e6178d1 // fcvtl v17.2d, v6.2s
-	WORD $0x0e6178f2 // fcvtl v18.2d, v7.2s
-	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
+	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
+	WORD $0x0e617a34 // fcvtl v20.2d, v17.2s
+	WORD $0x0e6178f6 // fcvtl v22.2d, v7.2s
+	WORD $0x4e030231 // tbl v17.16b, {v17.16b}, v3.16b
 	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
-	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
+	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
 	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
-	WORD $0x4e66d626 // fadd v6.2d, v17.2d, v6.2d
-	WORD $0x4e67d647 // fadd v7.2d, v18.2d, v7.2d
-	WORD $0x4e66d426 // fadd v6.2d, v1.2d, v6.2d
-	WORD $0x4e67d4c1 // fadd v1.2d, v6.2d, v7.2d
+	WORD $0x4e74d434 // fadd v20.2d, v1.2d, v20.2d
+	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
+	WORD $0x4e71d691 // fadd v17.2d, v20.2d, v17.2d
+	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
+	WORD $0x6e32dca6 // fmul v6.4s, v5.4s, v18.4s
 	WORD $0x4ea2cc90 // fmls v16.4s, v4.4s, v2.4s
-	WORD $0x4ea8ccb0 // fmls v16.4s, v5.4s, v8.4s
 	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00266 // ldr q6, [x19]
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x3dc001c7 // ldr q7, [x14]
-	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	WORD $0x3d800266 // str q6, [x19]
-	WORD $0x3d8001c7 // str q7, [x14]
+	WORD $0x3dc00267 // ldr q7, [x19]
+	WORD $0x0e6178d2 // fcvtl v18.2d, v6.2s
+	WORD $0x4e22cc87 // fmla v7.4s, v4.4s, v2.4s
+	WORD $0x4e0300c2 // tbl v2.16b, {v6.16b}, v3.16b
+	WORD $0x3d800267 // str q7, [x19]
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
 	WORD $0x4ea9cc93 // fmls v19.4s, v4.4s, v9.4s
-	WORD $0x4eaaccb3 // fmls v19.4s, v5.4s, v10.4s
-	WORD $0x3dc00a62 // ldr q2, [x19,#32]
-	WORD $0x3dc009c6 // ldr q6, [x14,#32]
-	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
-	WORD $0x4e2acca6 // fmla v6.4s, v5.4s, v10.4s
-	WORD $0x3d800a62 // str q2, [x19,#32]
-	WORD $0x3d8009c6 // str q6, [x14,#32]
+	WORD $0x4e72d626 // fadd v6.2d, v17.2d, v18.2d
+	WORD $0x3dc00a67 // ldr q7, [x19,#32]
+	WORD $0x4e62d4c1 // fadd v1.2d, v6.2d, v2.2d
+	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
+	WORD $0x3d800a67 // str q7, [x19,#32]
 	WORD $0x4eabcc95 // fmls v21.4s, v4.4s, v11.4s
-	WORD $0x4eacccb5 // fmls v21.4s, v5.4s, v12.4s
+	WORD $0x4ea8ccb0 // fmls v16.4s, v5.4s, v8.4s
 	WORD $0x3dc01262 // ldr q2, [x19,#64]
-	WORD $0x3dc011c6 // ldr q6, [x14,#64]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc001c6 // ldr q6, [x14]
 	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
-	WORD $0x4e2ccca6 // fmla v6.4s, v5.4s, v12.4s
+	WORD $0x4e28cca6 // fmla v6.4s, v5.4s, v8.4s
 	WORD $0x3d801262 // str q2, [x19,#64]
-	WORD $0x3d8011c6 // str q6, [x14,#64]
+	WORD $0x3d8001c6 // str q6, [x14]
+	WORD $0x4eaaccb3 // fmls v19.4s, v5.4s, v10.4s
+	WORD $0x3dc009c2 // ldr q2, [x14,#32]
+	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
+	WORD $0x3d8009c2 // str q2, [x14,#32]
+	WORD $0x4eacccb5 // fmls v21.4s, v5.4s, v12.4s
+	WORD $0x3dc011c2 // ldr q2, [x14,#64]
+	WORD $0x4e2ccca2 // fmla v2.4s, v5.4s, v12.4s
+	WORD $0x3d8011c2 // str q2, [x14,#64]
 	WORD $0x8a0b01ad // and x13, x13, x11
 	WORD $0x3dc04c02 // ldr q2, [x0,#304]
 	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
@@ -3232,5 +3235,8 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x54ffd82b // b.lt .+0xfffffffffffffb04
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
-	WORD $0x3d800421 // str q1, [x1,#16]
+	WORD $0x3dc02800 // ldr q0, [x0,#160]
+	WORD $0x3d800420 // str q0, [x1,#16]
+	WORD $0x3d800821 // str q1, [x1,#32]
+	WORD $0x3d800c20 // str q0, [x1,#48]
 	RET

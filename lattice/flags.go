@@ -47,8 +47,8 @@ func ParseExtents(text string) ([]int, error) {
 	return list, nil
 }
 
-// ParseFlags adds --simd, --threads, --decomposition and --mpi to a program's
-// own flags, and parses its arguments.
+// ParseFlags adds --simd, --threads, --decomposition, --mpi and --reproducible to
+// a program's own flags, and parses its arguments.
 func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	var f Flags
 	set.Func("simd", "`SET` the instruction set: auto, avx512, avx2, sse, neon or go (auto)", func(name string) (err error) {
@@ -77,7 +77,8 @@ func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	set.Func("decomposition", "`RANKS` the ranks in each direction, as 2x2x1 (auto); alone, print the layout", ranks)
 	set.Lookup("decomposition").NoOptDefVal = noValue
 	set.Func("mpi", "`RANKS` Grid's spelling of --decomposition, as 2.2.1", ranks)
-	for _, name := range []string{"simd", "threads", "decomposition", "mpi"} {
+	set.BoolVar(&f.Reproducible, "reproducible", false, "give the same bits for any decomposition")
+	for _, name := range []string{"simd", "threads", "decomposition", "mpi", "reproducible"} {
 		set.Lookup(name).Annotations = map[string][]string{FlagGroup: {"Machine"}}
 	}
 

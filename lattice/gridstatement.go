@@ -20,7 +20,7 @@ type MemoryError struct{ error }
 // numbers, and otherwise in float64.
 func (g *Grid) Prepare(lines ...Line) *Statement {
 	g.mustBeOpen()
-	lines = flatten(lines)
+	lines = g.options.expand(lines, g.Volume())
 	var compiled []mesh.Line
 	var reads [][]expr.Read
 	var fields []*mesh.Field
@@ -29,7 +29,7 @@ func (g *Grid) Prepare(lines ...Line) *Statement {
 		if !l.simultaneous {
 			step = i
 		}
-		r, line := expr.Reads(l.value), mesh.Line{Value: l.value, Sites: l.into.sites, Simultaneous: l.simultaneous, Waits: l.waitsFor(lines[:step])}
+		r, line := expr.Reads(l.value), mesh.Line{Value: l.value, Sites: l.into.sites, Wide: l.wide, Simultaneous: l.simultaneous, Waits: l.waitsFor(lines[:step])}
 		switch {
 		case l.deliver == nil:
 			line.Into = g.operand(l.into.symbol).(*mesh.Field)

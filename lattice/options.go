@@ -23,6 +23,9 @@ type Options struct {
 	// Particles have one for each thread, in the grid of least surface, and fewer
 	// if the job is small.
 	Decomposition comms.Cartesian
+	// Reproducible makes sums and pair forces give the same bits for any
+	// decomposition, on one instruction set. A sum then takes two passes.
+	Reproducible bool
 	// Emulate runs Target's kernels on the pure-Go executor. That is slow, works
 	// on any processor, and checks every memory access.
 	Emulate bool

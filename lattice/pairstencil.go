@@ -21,9 +21,14 @@ type PairOptions struct {
 	// MaxMove, if not zero, makes it an error for a particle to move further than
 	// this, plus the skin, from where the list found it.
 	MaxMove float64
-	// Precision is a wish. Where a rank's domain is over 256 cutoffs wide, float32
+	// Precision is a wish. Where the box is over 256 cutoffs wide, float32
 	// cannot resolve positions well enough, and the stencil takes Double.
 	Precision Precision
+	// Force matters only with [Options.Reproducible]. It should be above -U'(r)/r
+	// times the cutoff for all but rare pairs; by default it is 2000. Forces are
+	// rounded to 2⁻²² of that in mixed precision, and 2⁻⁴⁷ in double. A larger one
+	// is no error, but makes the rounding coarser while it lasts.
+	Force float64
 }
 
 // PairSums is sums over all pairs within the cutoff.
@@ -74,7 +79,10 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if !(o.Skin >= 0 && o.Skin < cell.Limit && o.MaxMove >= 0) {
 		return nil, fmt.Errorf("skin %g and longest move %g: neither may be negative, and the skin must be under %g", o.Skin, o.MaxMove, cell.Limit)
 	}
-	settings := cell.Settings{Potential: potential, Distance: r, Cutoff: o.Cutoff, Skin: o.Skin, MaxMove: math.Min(o.MaxMove, cell.Limit), Type: simd.F64}
+	settings := cell.Settings{Potential: potential, Distance: r, Cutoff: o.Cutoff, Skin: o.Skin, MaxMove: math.Min(o.MaxMove, cell.Limit), Type: simd.F64, Force: 2000}
+	if o.Force > 0 && o.Force < math.Inf(1) {
+		settings.Force = o.Force
+	}
 	if o.Skin == 0 {
 		settings.Skin = 0.12 * o.Cutoff
 	}
@@ -84,7 +92,7 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if o.Precision != Double {
 		settings.Type = simd.F32
 	}
-	compiled, err := p.kernels.Stencil(&p.layout, p.count, settings)
+	compiled, err := p.kernels.Stencil(p.layout, p.count, settings)
 	if err != nil {
 		return nil, err
 	}

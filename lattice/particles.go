@@ -25,7 +25,7 @@ type Particles struct {
 	box     Box
 	count   int
 	options Options
-	layout  cell.Layout
+	layout  *cell.Layout
 	world   *comms.World
 	kernels *cell.Kernels
 
@@ -55,7 +55,7 @@ func NewParticles(box Box, position [][3]float64, image [][3]int32, options Opti
 	options.Threads = min(options.Threads, options.Decomposition.Size())
 	p := &Particles{
 		box: box, count: len(position), options: options,
-		layout:  cell.Layout{Lo: box.Lo, Hi: box.Hi, Grid: slices.Clone(options.Decomposition)},
+		layout:  cell.NewLayout(box.Lo, box.Hi, options.Decomposition, options.Reproducible),
 		world:   comms.NewWorld(options.Decomposition.Size(), options.Threads),
 		kernels: cell.NewKernels(options.Target, options.compiler()),
 		stores:  make([]*cell.Store, options.Decomposition.Size()),
@@ -74,7 +74,9 @@ func (p *Particles) deal(position [][3]float64, image [][3]int32) error {
 	each := func(visit func(rank int, record []float64)) error {
 		record := make([]float64, 7)
 		for i, x := range position {
-			copy(record, x[:])
+			for axis := range x {
+				record[axis] = cell.Round(x[axis], p.layout.Quantum)
+			}
 			clear(record[3:])
 			if record[6] = float64(i); image != nil {
 				record[3], record[4], record[5] = float64(image[i][0]), float64(image[i][1]), float64(image[i][2])
@@ -91,7 +93,7 @@ func (p *Particles) deal(position [][3]float64, image [][3]int32) error {
 		return err
 	}
 	if err := p.world.Run(func(c *comms.Comm) (err error) {
-		p.stores[c.Rank()], err = cell.NewStore(c, &p.layout, p.kernels, counts[c.Rank()])
+		p.stores[c.Rank()], err = cell.NewStore(c, p.layout, p.kernels, counts[c.Rank()])
 		return err
 	}); err != nil {
 		return err
@@ -132,6 +134,21 @@ func (p *Particles) Kernels() []*asm.Kernel { return slices.Clone(p.kernels.All)
 // Position returns the field of positions. A particle may stray a little out of
 // the box before a stencil wraps it; [Particles.Locate] gives exact places.
 func (p *Particles) Position() *ParticleField { return p.position }
+
+// Move returns the line that adds a step to the positions. With
+// [Options.Reproducible] it rounds the step so that the sum is exact, and the
+// result then does not depend on when a particle is wrapped into the box.
+func (p *Particles) Move(step expr.Expr) Line {
+	if p.options.Reproducible {
+		step = rounded(step, expr.Const(cell.Rounder(simd.F64, p.layout.Quantum)))
+	}
+	return Assign(p.position, expr.Add(p.position, step))
+}
+
+// Imbalance returns how far the busiest rank's work lay above the mean, as a
+// fraction, when the cells were last sorted. Work is counted in listed pairs. The
+// domains' faces move to keep it low.
+func (p *Particles) Imbalance() float64 { return p.stores[0].Imbalance }
 
 // Locate calls visit for each particle with its position in the box and the box
 // lengths that it has travelled. Ranks call it concurrently.

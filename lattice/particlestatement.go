@@ -9,20 +9,39 @@ import (
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
 )
 
-// Prepare compiles assignments and sums into one pass over the particles. Each
-// line sees what the earlier ones have assigned.
+// Prepare compiles assignments and sums into one pass over the particles, or more
+// where a line needs an earlier sum. Each line sees what the earlier ones have
+// assigned.
 func (p *Particles) Prepare(lines ...Line) *Statement {
-	var list []cell.Line
-	for i, l := range lines {
-		if l.sliced || l.combiner != mesh.Sum || l.together != nil || l.waitsFor(lines[:i]) {
-			panic(UsageError("a statement on particles takes only Assign and SumInto, and no line may need another's sum"))
+	for _, l := range lines {
+		if l.sliced || l.combiner != mesh.Sum || l.together != nil {
+			panic(UsageError("a statement on particles takes only Assign and SumInto"))
 		}
+	}
+	var passes []func()
+	for lines = p.options.expand(lines, p.count); len(lines) > 0; {
+		n := 1
+		for n < len(lines) && !lines[n].waitsFor(lines[:n]) {
+			n++
+		}
+		passes, lines = append(passes, p.pass(lines[:n])), lines[n:]
+	}
+	return &Statement{passes: len(passes), run: func() {
+		for _, pass := range passes {
+			pass()
+		}
+	}}
+}
+
+func (p *Particles) pass(lines []Line) func() {
+	var list []cell.Line
+	for _, l := range lines {
 		if l.deliver == nil {
 			list = append(list, cell.Line{Into: l.into.symbol, Value: l.value})
 			continue
 		}
 		for c := range l.value.Shape().Size() {
-			list = append(list, cell.Line{Value: expr.Component(l.value, c)})
+			list = append(list, cell.Line{Value: expr.Component(l.value, c), Largest: l.combiner == mesh.Max})
 		}
 	}
 	sums := slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return l.deliver == nil })
@@ -33,13 +52,10 @@ func (p *Particles) Prepare(lines ...Line) *Statement {
 	}
 	var floats []float64
 	task := func(c *comms.Comm) error {
-		pass := passes[c.Rank()]
-		if pass.Run(floats); len(pass.Sums) > 0 {
-			c.AllReduce(pass.Sums, comms.Sum)
-		}
+		passes[c.Rank()].Run(floats)
 		return nil
 	}
-	return &Statement{passes: 1, run: func() {
+	return func() {
 		floats = compiled.Floats()
 		p.must(task)
 		results := passes[0].Sums
@@ -48,7 +64,7 @@ func (p *Particles) Prepare(lines ...Line) *Statement {
 			l.deliver(results[:n:n])
 			results = results[n:]
 		}
-	}}
+	}
 }
 
 // particleSource ties a symbol to its particles.

@@ -28,6 +28,8 @@ type Line struct {
 	total    any // the pointer that deliver writes through
 
 	together     []Line // of a line that only groups these
+	waits        bool   // for the line before, whatever its parameters
+	wide         bool   // it computes in float64, whatever its fields
 	simultaneous bool   // with the line before
 }
 
@@ -58,7 +60,7 @@ func (l *Line) waitsFor(others []Line) bool {
 	sets := func(value any) bool {
 		return slices.ContainsFunc(others, func(o Line) bool { return o.total == value })
 	}
-	return slices.ContainsFunc(others, func(o Line) bool { return o.total != nil }) && slices.ContainsFunc(expr.Params(l.value), func(p expr.Expr) bool {
+	return l.waits || slices.ContainsFunc(others, func(o Line) bool { return o.total != nil }) && slices.ContainsFunc(expr.Params(l.value), func(p expr.Expr) bool {
 		if p, ok := p.(*expr.Param); ok {
 			return sets(&p.Value)
 		}

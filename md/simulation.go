@@ -92,7 +92,7 @@ func (s *Simulation) prepare(state *State) (err error) {
 	}
 
 	r := expr.NewSymbol("r", expr.Real)
-	options := lattice.PairOptions{Cutoff: lj.Cutoff, Precision: s.config.Precision,
+	options := lattice.PairOptions{Cutoff: lj.Cutoff, Precision: s.config.Precision, Force: 800 * lj.Epsilon * lj.Cutoff / (lj.Sigma * lj.Sigma),
 		Skin: min(max(0.3*lj.Sigma, 0.05*lj.Cutoff), 0.3*lj.Cutoff)}
 	if lj.Epsilon > 0 {
 		options.MaxMove = lj.Sigma // any further, and it could have jumped through another atom
@@ -101,11 +101,11 @@ func (s *Simulation) prepare(state *State) (err error) {
 		return err
 	}
 
-	x, v, f := p.Position(), s.velocity, s.force
+	v, f := s.velocity, s.force
 	dt := s.config.TimeStep
 	halfKick := expr.NewParam(dt / 2 / (s.mass * unitSystems[s.config.Units].energy))
 	kick := lattice.Assign(v, expr.Add(v, expr.Mul(halfKick, f)))
-	drift := lattice.Assign(x, expr.Add(x, expr.Mul(expr.NewParam(dt), v)))
+	drift := p.Move(expr.Mul(expr.NewParam(dt), v))
 	measure := lattice.SumInto(&s.squares, expr.Dot(v, v))
 	s.begin, s.turn, s.finish = p.Prepare(kick, drift), p.Prepare(kick, kick, drift), p.Prepare(kick, measure)
 	if err := s.conclude(p.Prepare(measure)); err != nil {

@@ -15,34 +15,64 @@ type forceKernel struct {
 	cutoff2 expr.Expr
 	// push is -U'(r)/r. potential is U(r), or nil to leave out energy and virial.
 	push, potential *radial
+	exact           bool
 
 	b                     *simd.Builder
 	lowerer               *expr.Lowerer
 	coords, forces, ranks simd.Buffer
 	limit                 simd.Vec // cutoff2
-	energy, virial        simd.Var[simd.Vec]
+	// sums has the energy and the virial, each in two parts if exact.
+	sums [2][]simd.Var[simd.Vec]
+	// If exact, rounders are for the three quanta, and largest has the square of
+	// the largest push and of the largest energy or virial.
+	rounders [3]simd.Vec
+	largest  [2]simd.Var[simd.Vec]
 }
+
+// The kernel's results are these vectors of float64. If exact, it first reads the
+// rounders from the start of the same buffer.
+const (
+	energyResult  = 0
+	virialResult  = 2
+	largestResult = 4
+	forceResults  = 6
+)
 
 func (k *forceKernel) write(b *simd.Builder) {
 	k.b, k.lowerer = b, expr.NewLowerer(b, k.t)
 	k.limit = k.lowerer.LowerReal(k.cutoff2, nil)
 	k.coords, k.forces, k.ranks = b.Buffer(), b.Buffer(), b.Buffer()
-	list, sums := b.Buffer(), b.Buffer()
+	list, results := b.Buffer(), b.Buffer()
 	at, end := simd.NewVar(b.IntParam()), simd.NewVar(b.IntParam())
 	var ahead [streams]simd.Int
 	for i := range ahead {
 		ahead[i] = b.IntParam()
 	}
-	k.energy, k.virial = simd.NewVar(b.Const(simd.F64, 0)), simd.NewVar(b.Const(simd.F64, 0))
+	for i := range k.sums {
+		k.sums[i] = []simd.Var[simd.Vec]{simd.NewVar(b.Const(simd.F64, 0)), simd.NewVar(b.Const(simd.F64, 0))}
+		k.largest[i] = simd.NewVar(b.Const(k.t, 0))
+	}
+	for i := range k.rounders {
+		k.rounders[i] = results.Start().Plus(8*i).LoadRepeat(simd.F64, 1)
+	}
+	if k.t == simd.F32 {
+		k.rounders[0] = k.rounders[0].Convert(k.t).Permute(func(int) int { return 0 })
+	}
 	b.While(at, end, func() {
 		row, next := list.At(at.Get(), 4).LoadUint32(), list.At(at.Get(), 4).Plus(4).LoadUint32()
 		k.prefetch(row, ahead)
 		k.row(row, list, at.Get().Plus(rowHeader), next)
 		at.Set(next)
 	})
-	if k.potential != nil {
-		sums.Start().Store(k.energy.Get())
-		sums.Start().Plus(b.Target().Bytes()).Store(k.virial.Get())
+	result := func(i int) simd.Address { return results.Start().Plus(i * b.Target().Bytes()) }
+	for i, first := range []int{energyResult, virialResult} {
+		for part := 0; k.potential != nil && part < 2; part++ {
+			result(first + part).Store(k.sums[i][part].Get())
+		}
+		if k.exact {
+			halves := k.widen(k.largest[i].Get())
+			result(largestResult + i).Store(halves[0].Max(halves[len(halves)-1]))
+		}
 	}
 }
 
@@ -136,23 +166,50 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 func (k *forceKernel) apply(p *pairs, force *[3]simd.Var[simd.Vec], cluster simd.Int, part int) {
 	push := k.push.lower(k.lowerer, p.distance, k.limit)
 	if k.potential != nil {
-		k.accumulate(k.energy, k.potential.lower(k.lowerer, p.distance, k.limit))
-		k.accumulate(k.virial, push.Mul(p.r2))
+		k.accumulate(k.sums[0], k.potential.lower(k.lowerer, p.distance, k.limit))
+		k.accumulate(k.sums[1], push.Mul(p.r2))
 	}
+	k.watch(k.largest[0], push)
 	for c, d := range p.d {
 		place := k.force(k.forces, cluster, c, part)
-		force[c].Set(push.FNMA(d, force[c].Get()))
-		place.Store(push.FMA(d, place.Load(k.t)))
+		if k.exact {
+			f := push.FMA(d, k.rounders[0]).Sub(k.rounders[0])
+			force[c].Set(force[c].Get().Sub(f))
+			place.Store(f.Add(place.Load(k.t)))
+		} else {
+			force[c].Set(push.FNMA(d, force[c].Get()))
+			place.Store(push.FMA(d, place.Load(k.t)))
+		}
 	}
 }
 
-// accumulate adds x to a sum in float64.
-func (k *forceKernel) accumulate(sum simd.Var[simd.Vec], x simd.Vec) {
-	wide := x.Convert(simd.F64)
-	if k.t == simd.F32 {
-		wide = wide.Add(x.Permute(func(lane int) int { return lane ^ k.lanes/2 }).Convert(simd.F64))
+// watch keeps the largest square. Unless the kernel is exact, nothing reads it.
+func (k *forceKernel) watch(largest simd.Var[simd.Vec], x simd.Vec) {
+	largest.Set(x.Mul(x).Max(largest.Get()))
+}
+
+// widen returns all of x's lanes in float64.
+func (k *forceKernel) widen(x simd.Vec) []simd.Vec {
+	if k.t == simd.F64 {
+		return []simd.Vec{x}
 	}
-	sum.Set(sum.Get().Add(wide))
+	return []simd.Vec{x.Convert(simd.F64), x.Permute(func(lane int) int { return lane ^ k.lanes/2 }).Convert(simd.F64)}
+}
+
+// accumulate adds x to a sum in float64.
+func (k *forceKernel) accumulate(sum []simd.Var[simd.Vec], x simd.Vec) {
+	k.watch(k.largest[1], x)
+	for _, rest := range k.widen(x) {
+		if !k.exact {
+			sum[0].Set(sum[0].Get().Add(rest))
+			continue
+		}
+		for part, rounder := range k.rounders[1:] {
+			rounded := rest.Add(rounder).Sub(rounder)
+			sum[part].Set(sum[part].Get().Add(rounded))
+			rest = rest.Sub(rounded)
+		}
+	}
 }
 
 // fold sums the lanes of a range of slots into a field, and clears them.

@@ -26,6 +26,10 @@ type link struct {
 	peer int
 }
 
+// narrowest returns the width down to which balancing may shrink a domain. The
+// next domain but one is then out of reach.
+func narrowest(reach float64) float64 { return 1.001 * reach }
+
 // halfShell returns the steps to the domains within reach, one of each opposite
 // pair, or false if there are too many.
 func halfShell(l *Layout, reach float64) ([][3]int, bool) {
@@ -33,7 +37,7 @@ func halfShell(l *Layout, reach float64) ([][3]int, bool) {
 	var edge [3]float64
 	total := 1.0
 	for axis := range most {
-		edge[axis] = (l.Hi[axis] - l.Lo[axis]) / float64(l.Grid[axis])
+		edge[axis] = min(narrowest(reach), l.period(axis)/float64(l.Grid[axis])) * (1 - 1e-6)
 		steps := math.Floor(reach/edge[axis]) + 1
 		if total *= 2*steps + 1; total > MaxImages {
 			return nil, false
@@ -103,20 +107,15 @@ func (p *Pair) initHalo() {
 	s := p.store
 	p.exports, p.imports = s.routes(p.steps, -1), s.routes(p.steps, 1)
 	p.zones = make([]zone, 1+len(p.steps))
-	for _, r := range p.exports {
-		for _, step := range r.steps {
-			shift := s.shift(step)
-			p.shifts = append(p.shifts, simd.Fill(make([]byte, 3*p.size), p.t, shift[:]...)...)
-		}
-	}
+	p.shifts = make([]byte, 3*p.size*len(p.steps))
 }
 
-// shift returns where this domain's centre lies for the one that imports it by
+// shift returns where this domain's anchor lies for the one that imports it by
 // the given step.
-func (d *Domain) shift(step [3]int) (shift [3]float64) {
+func (d *Domain) shift(step [3]int, quantum float64) (shift [3]float64) {
 	importer := d.beside(step, -1)
 	for axis := range shift {
-		shift[axis] = d.centre(axis) - importer.centre(axis)
+		shift[axis] = d.anchor(axis, quantum) - importer.anchor(axis, quantum)
 	}
 	return shift
 }
@@ -178,7 +177,8 @@ func (p *Pair) padBounds(slots int) {
 // its bottom and top.
 func (p *Pair) export(step [3]int, shiftOffset uint32) {
 	s := p.store
-	importer, shift := s.beside(step, -1), s.shift(step)
+	importer, shift := s.beside(step, -1), s.shift(step, p.quantum)
+	simd.Fill(p.shifts[shiftOffset:][:3*p.size], p.t, shift[:]...)
 	var lo, hi [3]float64
 	for axis := range lo {
 		lo[axis], hi[axis] = importer.lo[axis]-s.centre(axis), importer.hi[axis]-s.centre(axis)

@@ -2,24 +2,55 @@ package cell
 
 import (
 	"math"
+	"slices"
+	"sort"
 
 	"github.com/weft-hpc/weft/comms"
 )
 
-// Layout is a periodic box cut into the domains of a grid of ranks.
+// Layout is a periodic box cut into the domains of a grid of ranks, by planes.
+// Each rank has its own copy, and all move the cuts alike.
 type Layout struct {
 	Lo, Hi [3]float64
 	Grid   comms.Cartesian
+	// Quantum, if not zero, is what the bounds and all positions are multiples of.
+	Quantum float64
+	cuts    [3][]float64 // from Lo to Hi
 }
 
-// cut returns the lower edge of domain k on an axis. Outside the grid, k names
-// a periodic image.
-func (l *Layout) cut(axis, k int) float64 {
-	n := l.Grid[axis]
-	if k == n {
-		return l.Hi[axis]
+// NewLayout returns a box cut into equal domains. If exact, it lies on a grid so
+// coarse that taking off a box length never rounds.
+func NewLayout(lo, hi [3]float64, grid comms.Cartesian, exact bool) *Layout {
+	l := &Layout{Grid: slices.Clone(grid)}
+	if exact {
+		l.Quantum = 0x1p-50 * powerAbove(max(-slices.Min(lo[:]), slices.Max(hi[:])))
 	}
-	return l.Lo[axis] + (l.Hi[axis]-l.Lo[axis])*float64(k)/float64(n)
+	for axis, n := range grid {
+		l.Lo[axis], l.Hi[axis] = Round(lo[axis], l.Quantum), Round(hi[axis], l.Quantum)
+		for k := range n {
+			l.cuts[axis] = append(l.cuts[axis], l.Lo[axis]+l.period(axis)*float64(k)/float64(n))
+		}
+		l.cuts[axis] = append(l.cuts[axis], l.Hi[axis])
+	}
+	return l
+}
+
+func (l *Layout) clone() *Layout {
+	c := *l
+	for axis := range c.cuts {
+		c.cuts[axis] = slices.Clone(c.cuts[axis])
+	}
+	return &c
+}
+
+func (l *Layout) period(axis int) float64 { return l.Hi[axis] - l.Lo[axis] }
+
+// image returns the domain in the grid that k stands for on an axis, and in which
+// periodic image k lies.
+func (l *Layout) image(axis, k int) (base int, turns float64) {
+	n := l.Grid[axis]
+	base = (k%n + n) % n
+	return base, float64((k - base) / n)
 }
 
 // Wrap moves x into the box and adds the box lengths that it took off to image.
@@ -45,18 +76,8 @@ func (l *Layout) Wrap(x, image []float64) bool {
 
 // slab returns the domain on an axis that holds x, which lies in the box.
 func (l *Layout) slab(axis int, x float64) int {
-	n := l.Grid[axis]
-	if n == 1 {
-		return 0
-	}
-	k := min(n-1, int((x-l.Lo[axis])/(l.Hi[axis]-l.Lo[axis])*float64(n)))
-	for x < l.cut(axis, k) {
-		k--
-	}
-	for x >= l.cut(axis, k+1) {
-		k++
-	}
-	return k
+	cuts := l.cuts[axis][1:]
+	return sort.Search(len(cuts)-1, func(k int) bool { return x < cuts[k] })
 }
 
 // Owner returns the rank that holds x, which lies in the box.
@@ -77,7 +98,8 @@ func (l *Layout) Domain(rank int) Domain { return l.domainAt([3]int(l.Grid.Coord
 func (l *Layout) domainAt(coords [3]int) Domain {
 	d := Domain{layout: l, coords: coords}
 	for axis, k := range coords {
-		d.lo[axis], d.hi[axis] = l.cut(axis, k), l.cut(axis, k+1)
+		base, turns := l.image(axis, k)
+		d.lo[axis], d.hi[axis] = l.cuts[axis][base]+turns*l.period(axis), l.cuts[axis][base+1]+turns*l.period(axis)
 	}
 	return d
 }
@@ -93,6 +115,14 @@ func (d *Domain) beside(step [3]int, sign int) Domain {
 func (d *Domain) rank() int { return d.layout.Grid.Rank(d.coords[:]) }
 
 func (d *Domain) centre(axis int) float64 { return (d.lo[axis] + d.hi[axis]) / 2 }
+
+// anchor returns the point from which a stencil measures coordinates: the centre,
+// as a multiple of quantum if that is not zero.
+func (d *Domain) anchor(axis int, quantum float64) float64 {
+	l := d.layout
+	base, turns := l.image(axis, d.coords[axis])
+	return Round((l.cuts[axis][base]+l.cuts[axis][base+1])/2, quantum) + turns*Round(l.period(axis), quantum)
+}
 
 func (d *Domain) edge(axis int) float64 { return d.hi[axis] - d.lo[axis] }
 

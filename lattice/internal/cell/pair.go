@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
@@ -34,6 +35,9 @@ type Pair struct {
 	rankTable      []byte
 	results        []float64 // vectors that kernels return
 	moved          [2]float64
+	limits         limits // of the last evaluation, if exact
+	largest        [2]float64
+	exactSums      [2]exactSum
 
 	halo
 	neighbours
@@ -41,11 +45,12 @@ type Pair struct {
 
 // On returns the stencil's state for a store.
 func (st *Stencil) On(s *Store) *Pair {
-	p := &Pair{Stencil: st, store: s, sorts: -1, rankTable: st.ranks(), results: make([]float64, 3*s.kernels.Target.Lanes(simd.F64))}
+	p := &Pair{Stencil: st, store: s, sorts: -1, rankTable: st.ranks(), results: make([]float64, forceResults*s.kernels.Target.Lanes(simd.F64))}
 	p.calls.track, p.calls.pack, p.calls.unpack = st.track.NewCall(), st.pack.NewCall(), st.unpack.NewCall()
 	p.calls.search, p.calls.fold = st.search.NewCall().Floats(st.radius*st.radius), st.fold.NewCall()
 	p.calls.force = [2]*asm.Call{st.force[0].NewCall(), st.force[1].NewCall()}
 	p.initHalo()
+	p.limits, s.narrowest = st.limits, max(s.narrowest, narrowest(st.reach))
 	return p
 }
 
@@ -69,30 +74,78 @@ func (p *Pair) Apply(field *Field, measure bool, floats []float64) error {
 		return err
 	}
 
-	sums := p.results[:2*len(p.results)/3]
-	force := p.calls.force[index(measure)].Floats(floats...).
-		Buffers(p.coords.Data, p.sums.Data, p.rankTable, p.list.Bytes(), simd.Bytes(sums))
-	fold := p.calls.fold.Buffers(field.Bytes(), p.sums.Data)
-	p.Totals = [2]float64{}
-	var done chunk
-	for _, c := range p.chunks {
-		force.Ints(done.end, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
-		fold.Ints(done.slots, c.slots).Run()
-		if done = c; measure {
-			addLanes(p.Totals[:], sums)
-		}
+	p.calls.force[index(measure)].Floats(floats...)
+	for again := true; again; {
+		p.evaluate(field, measure)
+		again = p.exact() && p.refit(measure)
 	}
-	p.reverse(field)
 	if measure {
-		s.comm.AllReduce(p.Totals[:], comms.Sum)
+		p.total()
 	}
 	return nil
 }
+
+// vectors returns some of the vectors that a kernel has returned.
+func (p *Pair) vectors(first, count int) []float64 {
+	lanes := len(p.results) / forceResults
+	return p.results[first*lanes:][:count*lanes]
+}
+
+// evaluate computes the forces from the list. It is collective.
+func (p *Pair) evaluate(field *Field, measure bool) {
+	force := p.calls.force[index(measure)].Buffers(p.coords.Data, p.sums.Data, p.rankTable, p.list.Bytes(), simd.Bytes(p.results))
+	fold := p.calls.fold.Buffers(field.Bytes(), p.sums.Data)
+	p.Totals, p.largest, p.exactSums = [2]float64{}, [2]float64{}, [2]exactSum{}
+	quanta := p.limits.quanta(p.t)
+	var done chunk
+	for _, c := range p.chunks {
+		p.results[0], p.results[1], p.results[2] = Rounder(p.t, quanta[0]), Rounder(simd.F64, quanta[1]), Rounder(simd.F64, quanta[2])
+		force.Ints(done.end, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
+		fold.Ints(done.slots, c.slots).Run()
+		if done = c; measure {
+			addLanes(p.Totals[:], p.vectors(energyResult, 4))
+		}
+		for i := 0; p.exact() && i < 1+index(measure); i++ {
+			p.largest[i] = max(p.largest[i], slices.Max(p.vectors(largestResult+i, 1)))
+		}
+		for i := 0; p.exact() && measure && i < 2; i++ {
+			p.exactSums[i].addLanes(p.vectors(energyResult+2*i, 2), quanta)
+		}
+	}
+	p.reverse(field)
+}
+
+// refit reports whether the terms just found call for other limits. It is
+// collective.
+func (p *Pair) refit(measure bool) bool {
+	p.store.comm.AllReduce(p.largest[:], comms.Max)
+	old := p.limits
+	if p.limits = p.Stencil.limits.fit([2]float64{math.Sqrt(p.largest[0]) * p.Cutoff, math.Sqrt(p.largest[1])}); !measure {
+		p.limits[1] = old[1]
+	}
+	return p.limits != old
+}
+
+// total sums the energy and the virial over all ranks.
+func (p *Pair) total() {
+	c := p.store.comm
+	c.AllReduce(p.Totals[:], comms.Sum)
+	for i := range p.Totals {
+		// Terms beyond the last limit, and NaN, leave the plain sum to tell of them.
+		if p.exact() && math.Sqrt(p.largest[1]) < p.limits[1] && !math.IsNaN(p.Totals[i]) {
+			p.Totals[i] = p.exactSums[i].total(c, p.limits.quanta(p.t))
+		}
+	}
+}
+
+// particleWords is about how many words of the list cost what moving a particle does.
+const particleWords = 1
 
 // rebuild sorts the particles into cells and lists their neighbours.
 func (p *Pair) rebuild(field *Field) error {
 	s := p.store
 	p.sorts = -1
+	s.balance(float64(p.Words() + particleWords*s.count))
 	if err := s.migrate(); err != nil {
 		return err
 	}
@@ -120,76 +173,6 @@ func (p *Pair) rebuild(field *Field) error {
 	return nil
 }
 
-// follow brings coords up to date, and sets moved to the squares of the two
-// longest moves since the list was built. A position that is NaN makes them NaN.
-func (p *Pair) follow() {
-	s := p.store
-	call := p.calls.track.Floats(s.centre(0), s.centre(1), s.centre(2)).
-		Buffers(p.coords.Data, s.Fields[Position].Bytes(), p.listed.Data, simd.Bytes(p.results))
-	p.moved = [2]float64{}
-	lanes := len(p.results) / 3
-	for start := 0; start < s.Slots; start += stretch {
-		call.Ints(start, min(start+stretch, s.Slots)).Run()
-		for i, sum := range p.results[2*lanes:] {
-			twoLargest(p.moved[:], []float64{p.results[i] + 0*sum, p.results[lanes+i]})
-		}
-	}
-}
-
-// twoLargest merges two descending pairs.
-func twoLargest(into, from []float64) {
-	into[0], into[1] = max(into[0], from[0]), max(min(into[0], from[0]), into[1], from[1])
-}
-
-// track copies positions to coords. It returns three vectors: each lane's
-// largest and second largest squared move, and the sum of all.
-func (g *tile) track(b *simd.Builder) {
-	coords, position, listed, results := b.Buffer(), b.Buffer(), b.Buffer(), b.Buffer()
-	start, end, centre := b.IntParam(), b.IntParam(), params(b, simd.F64)
-	zero, lanes := b.Const(simd.F64, 0), b.Target().Lanes(simd.F64)
-	first, second, sum := simd.NewVar(zero), simd.NewVar(zero), simd.NewVar(zero)
-	eachVector(b, start, end, func(block simd.Int, lane int) {
-		var d [3]simd.Vec
-		for c := range d {
-			x := component(position, simd.F64, 3, block, c, lane).Load(simd.F64).Sub(centre[c]).Convert(g.t)
-			d[c] = x.Sub(component(listed, g.t, 3, block, c, lane).LoadRepeat(g.t, lanes))
-			component(coords, g.t, 3, block, c, lane).StoreFirst(x, lanes)
-		}
-		moved := norm2(d).Convert(simd.F64)
-		second.Set(moved.Min(first.Get()).Max(second.Get()))
-		first.Set(moved.Max(first.Get()))
-		sum.Set(sum.Get().Add(moved))
-	})
-	for i, v := range []simd.Var[simd.Vec]{first, second, sum} {
-		results.Start().Plus(i * b.Target().Bytes()).Store(v.Get())
-	}
-}
-
-// lost returns the error for this rank's particle that has moved furthest.
-func (p *Pair) lost() error {
-	s := p.store
-	worst := &LostError{Distance: -1}
-	for slot := range s.Slots {
-		var x [3]float64
-		s.Fields[Position].Get(slot, x[:])
-		distance := 0.0
-		for c := range x {
-			var was float64
-			if at := offset(slot, 3) + c*Block; p.t == simd.F32 {
-				was = float64(simd.View[float32](p.listed.Data)[at])
-			} else {
-				was = simd.View[float64](p.listed.Data)[at]
-			}
-			distance = math.Hypot(distance, x[c]-s.centre(c)-was)
-		}
-		particle, live := s.Particle(slot)
-		if (live || math.Abs(distance) > far/2) && !math.IsNaN(worst.Distance) && !(distance <= worst.Distance) {
-			worst.Particle, worst.Distance = particle, distance
-		}
-	}
-	return worst
-}
-
 // Words returns the length of the list.
 func (p *Pair) Words() int { return len(p.list.Data) }
 
@@ -200,4 +183,11 @@ func (p *Pair) Free() {
 	}
 	p.ghostForces.Free()
 	p.list.Free()
+}
+
+// addLanes adds to each sum the lanes of its vector.
+func addLanes(sums, vectors []float64) {
+	for i, x := range vectors {
+		sums[i*len(sums)/len(vectors)] += x
+	}
 }

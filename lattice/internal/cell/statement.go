@@ -2,6 +2,7 @@ package cell
 
 import (
 	"github.com/weft-hpc/weft/asm"
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -11,14 +12,16 @@ import (
 type Line struct {
 	Into  *expr.Symbol
 	Value expr.Expr
+	// Largest takes the largest of values that are not negative, in place of the sum.
+	Largest bool
 }
 
 // Statement is lines compiled into one pass over the particles.
 type Statement struct {
 	*expr.Arguments
-	kernel *asm.Kernel
-	fields []int // the field in each buffer
-	sums   int
+	kernel  *asm.Kernel
+	fields  []int  // the field in each buffer
+	largest []bool // of each sum
 }
 
 // Statement compiles lines. Each sees what the earlier ones assigned. fieldOf
@@ -36,6 +39,7 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 	for _, line := range lines {
 		if line.Into == nil {
 			sums = append(sums, simd.NewVar(b.Const(simd.F64, 0)))
+			st.largest = append(st.largest, line.Largest)
 		}
 	}
 	type part struct {
@@ -67,7 +71,11 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 				components = append(components, x)
 			}
 			if line.Into == nil {
-				next[0].Set(next[0].Get().Add(live.Keep(components[0])))
+				if x := live.Keep(components[0]); line.Largest {
+					next[0].Set(x.Max(next[0].Get()))
+				} else {
+					next[0].Set(next[0].Get().Add(x))
+				}
 				next = next[1:]
 				continue
 			}
@@ -88,12 +96,12 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 	for i, sum := range sums {
 		results.Start().Plus(i * b.Target().Bytes()).Store(sum.Get())
 	}
-	st.Arguments, st.sums = lowerer.Arguments, len(sums)
+	st.Arguments = lowerer.Arguments
 }
 
 // Pass is a statement on one rank.
 type Pass struct {
-	// Sums has this rank's share of each sum after Run.
+	// Sums has each sum over all ranks after Run.
 	Sums []float64
 
 	store   *Store
@@ -101,17 +109,27 @@ type Pass struct {
 	call    *asm.Call
 	buffers [][]byte
 	lanes   []float64
+	merge   comms.Combiner // of the sums, or of their lanes
 }
 
 // On returns the statement's pass over a store.
 func (st *Statement) On(s *Store) *Pass {
-	p := &Pass{Sums: make([]float64, st.sums), store: s, fields: st.fields, call: st.kernel.NewCall(),
-		buffers: make([][]byte, 1+len(st.fields)), lanes: make([]float64, st.sums*s.kernels.Target.Lanes(simd.F64))}
+	p := &Pass{Sums: make([]float64, len(st.largest)), store: s, fields: st.fields, call: st.kernel.NewCall(),
+		buffers: make([][]byte, 1+len(st.fields)), lanes: make([]float64, len(st.largest)*s.kernels.Target.Lanes(simd.F64))}
 	p.buffers[0] = simd.Bytes(p.lanes)
+	p.merge = func(into, from []float64) {
+		for j, x := range from {
+			if i := j * len(into) / len(from); st.largest[i] {
+				into[i] = max(into[i], x)
+			} else {
+				into[i] += x
+			}
+		}
+	}
 	return p
 }
 
-// Run runs the pass with the statement's arguments.
+// Run runs the pass with the statement's arguments. It is collective.
 func (p *Pass) Run(floats []float64) {
 	s := p.store
 	for i, f := range p.fields {
@@ -121,13 +139,9 @@ func (p *Pass) Run(floats []float64) {
 	clear(p.Sums)
 	for start := 0; start < s.Slots; start += stretch {
 		p.call.Ints(start, min(start+stretch, s.Slots)).Run()
-		addLanes(p.Sums, p.lanes)
+		p.merge(p.Sums, p.lanes)
 	}
-}
-
-// addLanes adds to each sum the lanes of its vector.
-func addLanes(sums, vectors []float64) {
-	for i, x := range vectors {
-		sums[i*len(sums)/len(vectors)] += x
+	if len(p.Sums) > 0 {
+		s.comm.AllReduce(p.Sums, p.merge)
 	}
 }

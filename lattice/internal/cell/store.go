@@ -81,13 +81,14 @@ type Store struct {
 	vacant  int // a slot that stays empty until the next sort
 	sorts   int
 
+	balancer
 	migration
 	sorter
 }
 
 // NewStore returns a store with room for count particles, which Add fills.
 func NewStore(c *comms.Comm, layout *Layout, kernels *Kernels, count int) (*Store, error) {
-	s := &Store{Domain: layout.Domain(c.Rank()), kernels: kernels, comm: c, next: 1}
+	s := &Store{Domain: layout.clone().Domain(c.Rank()), kernels: kernels, comm: c, next: 1}
 	s.outside, s.keys = kernels.outside.NewCall(), kernels.keys.NewCall()
 	s.spare, s.gather = map[int]*Field{}, map[int]*asm.Call{}
 	for _, components := range []int{Position: 3, Image: 3, Index: 1} {

@@ -46,6 +46,7 @@ func (m *Mesh) precision(lines []Line) simd.Type {
 		}
 	}
 	for _, l := range lines {
+		double = double || l.Wide
 		see(l.Into)
 		for _, r := range l.reads {
 			see(r.operand)

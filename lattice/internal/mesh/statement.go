@@ -28,6 +28,8 @@ type Line struct {
 	Sites     Sites
 	Into      *Field
 	Reduction *Reduction
+	// Wide says that the line computes in float64, whatever its fields.
+	Wide bool
 	// Waits says that the line needs the results of earlier reductions.
 	Waits bool
 	// Simultaneous says that the line does not see what the one before it assigns.
