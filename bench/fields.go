@@ -63,7 +63,7 @@ const mesonLine = "tr(g5*gSnk*q1*adj(gSrc)*g5*adj(q2))"
 var meson = fieldCase{
 	inputs: []expr.Shape{expr.SpinColourMatrix, expr.SpinColourMatrix}, output: expr.Complex, flops: 144 * 8,
 	value: func(x []*lattice.Field) expr.Expr {
-		return lattice.Must(expr.Parse(mesonLine, map[string]expr.Expr{"g5": expr.Gamma5, "gSnk": expr.GammaT, "gSrc": expr.GammaT, "q1": x[0], "q2": x[1]}))
+		return expr.MustParse(mesonLine, expr.Names{"g5": expr.Gamma5, "gSnk": expr.GammaT, "gSrc": expr.GammaT, "q1": x[0], "q2": x[1]})
 	},
 	// GammaT swaps the upper and the lower spins, and Gamma5 negates the lower ones.
 	want: func(x []*lattice.Field) (sum complex128) {

@@ -42,7 +42,7 @@ var builtins = func() map[string]builtin {
 	}
 	for names, f := range map[string]func(Expr) Tensor{
 		"sqrt": Sqrt, "exp": Exp, "log ln": Log, "sin": Sin, "cos": Cos, "tanh": Tanh, "abs": Abs, "floor": Floor,
-		"re real": Re, "im imag": Im, "conj conjugate": Conj, "adj": Adj, "norm2 localnorm2": Norm2,
+		"re real": Re, "im imag": Im, "conj conjugate": Conj, "adj": Adj, "localnorm2": Norm2,
 		"laplacian": Laplacian, "neighbours neighbors": Neighbours,
 		"tr trace":  func(x Expr) Tensor { return Trace(x) },
 		"transpose": func(x Expr) Tensor { return Transpose(x) },
@@ -61,7 +61,7 @@ var builtins = func() map[string]builtin {
 	define("at", builtin{2, 1 + MaxDimensions, func(args []Expr) Tensor { return At(args[0], wholes(args[1:])...) }})
 	for suffix, k := range map[string]Index{"lorentz": Lorentz, "spin": Spin, "colour": Colour, "color": Colour, "": Plain} {
 		define("peek"+suffix, builtin{2, 3, func(args []Expr) Tensor { return Peek(args[0], k, wholes(args[1:])...) }})
-		define("poke"+suffix, builtin{3, 4, func(args []Expr) Tensor { return Poke(args[0], k, args[1], wholes(args[2:])...) }})
+		define("poke"+suffix, builtin{3, 4, func(args []Expr) Tensor { return Poke(args[0], args[1], k, wholes(args[2:])...) }})
 		if k != Plain {
 			define("trace"+suffix, ofOne(func(x Expr) Tensor { return Trace(x, k) }))
 			define("transpose"+suffix, ofOne(func(x Expr) Tensor { return Transpose(x, k) }))

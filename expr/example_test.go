@@ -8,7 +8,7 @@ import (
 )
 
 func ExampleParse() {
-	names := map[string]expr.Expr{"x": expr.Const(3)}
+	names := expr.Names{"x": expr.Const(3)}
 	for _, formula := range []string{"-x^2 + 1", "where(x > 2, I*x + 1, 0)", "tr(Gamma5*Gamma5)", "2x"} {
 		if e, err := expr.Parse(formula, names); err != nil {
 			fmt.Println(err)
@@ -71,7 +71,7 @@ func ExampleTrace() {
 func ExamplePoke() {
 	m := expr.NewValue(expr.Matrix(2), 1, 2, 3, 4)
 	corner := expr.Peek(m, expr.Plain, 1, 0)
-	fmt.Println(expr.Eval(expr.Poke(m, expr.Plain, corner, 0, 1)))
+	fmt.Println(expr.Eval(expr.Poke(m, corner, expr.Plain, 0, 1)))
 	// Output: [1 3 3 4]
 }
 

@@ -93,7 +93,7 @@ func Peek(x Expr, k Index, at ...int) Tensor {
 }
 
 // Poke returns x with value in the place of Peek(x, k, at...).
-func Poke(x Expr, k Index, value Expr, at ...int) Tensor {
+func Poke(x, value Expr, k Index, at ...int) Tensor {
 	t := x.Tensor()
 	t.shape.complex, t.elements = t.shape.complex || value.Tensor().shape.complex, slices.Clone(t.elements)
 	shape, places := expand(t.shape, Real, fixing(t.shape, k, at).rule)

@@ -43,7 +43,7 @@ func TestFormulasMeanWhatTheySay(t *testing.T) {
 		"1e2": 100, "1.5E-1": 0.15, ".5": 0.5, "5.": 5, "β": 0.5, "pi": math.Pi, "I^2": -1, "z^2": -3 + 4i, "z^-1": 0.2 - 0.4i, "z^0": 1,
 		"sqrt(x+1)": 2, "4^β": 2, "EXP(0)": 1, "ln(exp(y))": 2, "log(1)": 0, "sin(pi/2)": 1, "cos(pi)": -1, "tanh(99)": 1,
 		"abs(-x)": 3, "abs(z^2)": 5, "floor(-β)": -1, "mod(-1,x)": 2, "min(x,y)": 2, "max(x,y)": 3, "atan2(1,0)": math.Pi / 2, "pow(y,x)": 8,
-		"re(z)": 1, "im(z)": 2, "conj(z)": 1 - 2i, "adj(z)": 1 - 2i, "timesI(z)": -2 + 1i, "norm2(z)": 5, "where(x<y,1,z)": 1 + 2i,
+		"re(z)": 1, "im(z)": 2, "conj(z)": 1 - 2i, "adj(z)": 1 - 2i, "timesI(z)": -2 + 1i, "localNorm2(z)": 5, "where(x<y,1,z)": 1 + 2i,
 		"tr(m)": 5, "tr(m^2)": 29, "tr(m+1)": 7, "peek(m,0,1)": 2, "peek(transpose(m),0,1)": 3, "peek(m*v,1)": 11, "peek(v*m,1)": 10,
 		"tr(poke(m,9,0,0))": 13, "dot(z*v,v)": 5 + 10i, "inner(z*v,v)": 5 - 10i, "peek(outer(v,z*v),0,1)": 2 - 4i,
 		"tr(Gamma5*Gamma5)": 4, "peekSpin(MinusGammaX,0,3)": -1i, "peekSpin(transposeSpin(GammaX),0,3)": -1i, "tr(traceSpin(Identity*m))": 20,

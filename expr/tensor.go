@@ -99,7 +99,7 @@ func Stack(k Index, values ...Expr) Tensor {
 	}
 	result := Convert(Const(0), shape.Vector(k, len(values)))
 	for i, v := range values {
-		result = Poke(result, k, v, i)
+		result = Poke(result, v, k, i)
 	}
 	return result
 }

@@ -24,8 +24,8 @@ func BenchmarkOverhead(b *testing.B) {
 		{"Set", func() { v.Set(step()) }},
 		{"Norm2", func() { lattice.Norm2(u) }},
 		{"compile meson", func() { // each pair of gammas is a new program
-			names := map[string]expr.Expr{"g5": expr.Gamma5, "gSnk": expr.Gamma(pairs % 32), "gSrc": expr.Gamma(pairs / 32 % 16), "q1": q1, "q2": q2}
-			lattice.SliceSum(lattice.Must(expr.Parse("tr(g5*gSnk*q1*adj(gSrc)*g5*adj(q2))", names)), 1)
+			names := expr.Names{"g5": expr.Gamma5, "gSnk": expr.Gamma(pairs % 32), "gSrc": expr.Gamma(pairs / 32 % 16), "q1": q1, "q2": q2}
+			lattice.SliceSum(expr.MustParse("tr(g5*gSnk*q1*adj(gSrc)*g5*adj(q2))", names), 1)
 			pairs++
 		}},
 	})

@@ -124,7 +124,7 @@ func ExampleRandom() {
 func ExampleField_FFT() {
 	g := lattice.Must(lattice.New([]int{6}))
 	u := lattice.Must(g.NewField(expr.Complex))
-	u.Set(lattice.Must(expr.Parse("exp(2*pi*I * 2*x/6)", map[string]expr.Expr{"x": g.Coordinate(0)})))
+	u.Set(expr.MustParse("exp(2*pi*I * 2*x/6)", expr.Names{"x": g.Coordinate(0)}))
 	if err := u.FFT(); err != nil {
 		fmt.Println(err)
 	}

@@ -454,7 +454,7 @@ func (g *grower) poke(w wish) tree {
 	}
 	rest, at, all := w.form.with(k, 0), g.element(w.form, k), w.form.subscripts()
 	x, y := g.grow(w), g.operand(w, g.narrower(rest)).widened(rest)
-	return derived(fmt.Sprint("poke", k, at), expr.Poke(x, expr.Index(k), y, at[:w.form.rank[k]]...), w.form, 1, func(_ ulp, in [][]ball, i int) ball {
+	return derived(fmt.Sprint("poke", k, at), expr.Poke(x, y, expr.Index(k), at[:w.form.rank[k]]...), w.form, 1, func(_ ulp, in [][]ball, i int) ball {
 		if all[i][k] == at {
 			return in[1][rest.position(all[i])]
 		}

@@ -15,25 +15,22 @@ import (
 func react(n, steps int, feed, kill float64) *lattice.Field {
 	g := lattice.Must(lattice.New([]int{n, n}))
 	u := lattice.Must(g.NewField(expr.Real, lattice.Single))
-	v, nextU, nextV := lattice.Must(u.Like()), lattice.Must(u.Like()), lattice.Must(u.Like())
-	names := map[string]expr.Expr{
+	v := lattice.Must(u.Like())
+	names := expr.Names{
 		"u": u, "v": v, "F": expr.Const(feed), "k": expr.Const(kill),
 		"x": g.Coordinate(0), "y": g.Coordinate(1), "c": expr.Const(float64(n) / 2),
 		"noise": g.NewRandom(1).Uniform(expr.Real),
 	}
-	formula := func(text string) expr.Tensor { return lattice.Must(expr.Parse(text, names)) }
+	formula := func(text string) expr.Tensor { return expr.MustParse(text, names) }
 
 	v.Set(formula("where((x-c)^2 + (y-c)^2 < 10^2, noise/2, 0)"))
 	u.Set(formula("1 - 2*v"))
 
-	// A line sees what earlier lines assigned, so both write to spare fields.
-	step := g.Prepare(
-		lattice.Assign(nextU, formula("u + 0.16*laplacian(u) - u*v^2 + F*(1 - u)")),
-		lattice.Assign(nextV, formula("v + 0.08*laplacian(v) + u*v^2 - (F + k)*v")))
+	step := g.Prepare(lattice.Together(
+		lattice.Assign(u, formula("u + 0.16*laplacian(u) - u*v^2 + F*(1 - u)")),
+		lattice.Assign(v, formula("v + 0.08*laplacian(v) + u*v^2 - (F + k)*v"))))
 	for range steps {
 		step.Run()
-		u.Swap(nextU)
-		v.Swap(nextV)
 	}
 	return v
 }

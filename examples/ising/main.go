@@ -29,8 +29,8 @@ func energy(n, sweepsPerBlock int, temperature float64, seed uint64, options lat
 	// colour are not neighbours, so they can all be drawn at once, and the two
 	// colours can share one random field.
 	h, r := expr.Neighbours(s), g.NewRandom(seed).Uniform(expr.Real)
-	heatBath := lattice.Must(expr.Parse("where(2*r - 1 < tanh(h/T), 1, -1)",
-		map[string]expr.Expr{"r": r, "h": h, "T": expr.Const(temperature)}))
+	heatBath := expr.MustParse("where(2*r - 1 < tanh(h/T), 1, -1)",
+		expr.Names{"r": r, "h": h, "T": expr.Const(temperature)})
 	var total float64
 	sweep := g.Prepare(
 		lattice.Assign(s.On(lattice.Even), heatBath),

@@ -15,8 +15,8 @@ const timeAxis = 3
 
 // meson returns the correlator at zero momentum, for each time.
 func meson(q1, q2 expr.Expr, source, sink expr.Gamma) []expr.Value {
-	c := lattice.Must(expr.Parse("tr(g5*gSnk*q1*adj(gSrc)*g5*adj(q2))",
-		map[string]expr.Expr{"q1": q1, "q2": q2, "gSrc": source, "gSnk": sink, "g5": expr.Gamma5}))
+	c := expr.MustParse("tr(g5*gSnk*q1*adj(gSrc)*g5*adj(q2))",
+		expr.Names{"q1": q1, "q2": q2, "gSrc": source, "gSnk": sink, "g5": expr.Gamma5})
 	return lattice.SliceSum(c, timeAxis)
 }
 
