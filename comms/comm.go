@@ -1,8 +1,9 @@
 package comms
 
 import (
-	"slices"
+	"runtime"
 	"sync"
+	"time"
 
 	"github.com/weft-hpc/weft/simd"
 )
@@ -11,23 +12,40 @@ import (
 // belong to this package.
 type Tag int
 
+const (
+	reduceTag Tag = -1 - iota
+	broadcastTag
+	gatherTag
+	directTag
+	rowTag
+	columnTag
+	streamTags // and those below
+)
+
 // Comm is one rank's end of the world. Only that rank may use it.
 type Comm struct {
 	world       *World
 	rank        int
 	start, mail *signal
 	lent        []uint64 // what the last Receive returned
+	traffic     Traffic
+
+	forced        Strategies
+	partials      []float64
+	rows, columns [][]uint64 // bundles on their way through the mesh
+	streams       int
+	streaming     bool
 
 	mutex sync.Mutex
 	inbox []message
 	spare [][]uint64
 }
 
-type message struct {
-	from  int
-	tag   Tag
-	words []uint64
-	size  int
+// Traffic is what a rank has sent, to any rank and within collectives too, and
+// how long it has been blocked in receives.
+type Traffic struct {
+	Messages, Bytes int64
+	Waiting         time.Duration
 }
 
 // Rank returns this rank's number, from 0 to Size()-1.
@@ -36,70 +54,109 @@ func (c *Comm) Rank() int { return c.rank }
 // Size returns the number of ranks.
 func (c *Comm) Size() int { return c.world.Size() }
 
+// Traffic returns this rank's totals since the world began.
+func (c *Comm) Traffic() Traffic { return c.traffic }
+
 // Send copies data to a rank, which may be this one, and returns without
 // waiting. Messages with one sender and tag arrive in order.
 func Send[T simd.Element](c *Comm, to int, tag Tag, data []T) {
-	bytes, peer := simd.Bytes(data), c.world.comms[to]
-	words := peer.buffer((len(bytes) + 7) / 8)
-	copy(simd.Bytes(words), bytes)
-	peer.mutex.Lock()
-	peer.inbox = append(peer.inbox, message{c.rank, tag, words, len(bytes)})
-	peer.mutex.Unlock()
-	peer.mail.raise()
-}
-
-// buffer returns the smallest spare buffer that is large enough, or else a new
-// one in place of a spare one, so that their number stays bounded.
-func (c *Comm) buffer(words int) []uint64 {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if len(c.spare) > 0 {
-		i, fits := c.spareIndex(words)
-		buffer := c.spare[min(i, len(c.spare)-1)]
-		c.spare = slices.Delete(c.spare, min(i, len(c.spare)-1), min(i+1, len(c.spare)))
-		if fits {
-			return buffer
-		}
+	bytes, peer := simd.Bytes(data), c.world.local(to)
+	c.traffic.Messages++
+	c.traffic.Bytes += int64(len(bytes))
+	if peer == nil {
+		c.world.job.send(c, to, tag, bytes)
+		return
 	}
-	return make([]uint64, words+words/4+8)
-}
-
-// spareIndex returns the first spare buffer of at least the given size. They
-// are sorted by size.
-func (c *Comm) spareIndex(words int) (int, bool) {
-	i, _ := slices.BinarySearchFunc(c.spare, words, func(b []uint64, n int) int { return len(b) - n })
-	return i, i < len(c.spare)
+	words := peer.buffer(wordsFor(len(bytes)))
+	copy(simd.Bytes(words), bytes)
+	peer.post(message{from: c.rank, tag: tag, words: words, size: len(bytes)})
 }
 
 // Receive waits for a message and returns it. The result is valid until this
 // rank next receives or calls a collective.
 func Receive[T simd.Element](c *Comm, from int, tag Tag) []T {
-	for w := c.world; ; {
+	for {
 		seen := c.mail.count.Load()
-		if bytes, ok := c.collect(from, tag); ok {
+		if bytes, ok := c.take(from, tag); ok {
 			return simd.View[T](bytes)
 		}
-		if w.failure.Load() != nil {
-			panic(abandoned{})
-		}
-		w.yieldTurn()
-		c.mail.wait(seen, w.poll)
-		w.takeTurn()
+		c.await(seen)
 	}
 }
 
-func (c *Comm) collect(from int, tag Tag) ([]byte, bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.lent != nil {
-		i, _ := c.spareIndex(len(c.lent))
-		c.spare, c.lent = slices.Insert(c.spare, i, c.lent), nil
+// TryReceive is [Receive], but reports false instead of waiting. It may be
+// called in a loop: it lets other ranks run, and stops as Receive does after
+// one has failed. Even a miss ends the validity of the last message received.
+func TryReceive[T simd.Element](c *Comm, from int, tag Tag) ([]T, bool) {
+	w := c.world
+	c.progress()
+	bytes, ok := c.take(from, tag)
+	if !ok && !w.poll {
+		w.yieldTurn()
+		runtime.Gosched()
+		w.takeTurn()
 	}
-	for i, m := range c.inbox {
-		if m.from == from && m.tag == tag {
-			c.inbox, c.lent = slices.Delete(c.inbox, i, i+1), m.words
-			return simd.Bytes(m.words)[:m.size], true
-		}
+	return simd.View[T](bytes), ok
+}
+
+// take returns a message if it is here, and unwinds the rank if it never will be.
+func (c *Comm) take(from int, tag Tag) ([]byte, bool) {
+	// A process's last word follows its messages, so it must be read before the inbox.
+	silence := c.silence(from)
+	m, state := c.collect(from, tag)
+	if state == arrived {
+		return m.bytes(), true
 	}
+	if state == underWay {
+		silence = nil
+	}
+	c.abandonIf(silence)
 	return nil, false
+}
+
+// silence returns the reason why a rank of another process will send no more.
+func (c *Comm) silence(rank int) error {
+	if w := c.world; w.local(rank) == nil {
+		return w.job.silence(rank / len(w.comms))
+	}
+	return nil
+}
+
+// abandonIf unwinds the rank if there is a reason, or the Run has failed.
+func (c *Comm) abandonIf(reason error) {
+	w := c.world
+	if reason == nil && w.job != nil {
+		reason = w.job.network.ruined()
+	}
+	if reason != nil {
+		w.fail(reason)
+	}
+	if w.failure.Load() != nil {
+		panic(abandoned{})
+	}
+}
+
+// progress fetches what other processes have sent.
+func (c *Comm) progress() {
+	if j := c.world.job; j != nil {
+		j.network.lock()
+		j.network.poll()
+		j.network.mutex.Unlock()
+	}
+}
+
+// epoch lets await read the monotonic clock alone, at half the cost of time.Now.
+var epoch = time.Now()
+
+// await returns once the mail's count is no longer seen.
+func (c *Comm) await(seen uint64) {
+	w, start := c.world, time.Since(epoch)
+	w.yieldTurn()
+	if w.job != nil {
+		w.job.network.await(c, seen)
+	} else {
+		c.mail.wait(seen, w.poll)
+	}
+	w.takeTurn()
+	c.traffic.Waiting += time.Since(epoch) - start
 }

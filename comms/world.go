@@ -9,7 +9,9 @@ import (
 
 // World is the ranks of one job.
 type World struct {
-	comms []*Comm
+	comms       []*Comm // this process's ranks
+	first, size int
+	job         *job // nil when all ranks are in this process
 	// turns holds a token for each running rank. It is nil when every rank has
 	// a thread to itself.
 	turns chan struct{}
@@ -32,18 +34,23 @@ func (e *PanicError) Error() string { return fmt.Sprintf("rank %d: %v\n%s", e.Ra
 // abandoned unwinds a rank that waits for one that has failed.
 type abandoned struct{}
 
-// NewWorld starts ranks, of which at most threads run at once. Both must be
+// NewWorld starts ranks in this process, of which at most threads run at once. Both must be
 // positive.
 func NewWorld(ranks, threads int) *World {
 	if ranks < 1 || threads < 1 {
 		panic(fmt.Sprintf("comms: %d ranks on %d threads", ranks, threads))
 	}
-	w := &World{done: newSignal(), poll: ranks <= min(threads, runtime.GOMAXPROCS(0))}
+	return newWorld(0, ranks, ranks, threads)
+}
+
+// newWorld starts so many ranks, from first on, of a world of the given size.
+func newWorld(first, ranks, size, threads int) *World {
+	w := &World{first: first, size: size, done: newSignal(), poll: ranks <= min(threads, runtime.GOMAXPROCS(0))}
 	if ranks > threads {
 		w.turns = make(chan struct{}, threads)
 	}
 	for rank := range ranks {
-		w.comms = append(w.comms, &Comm{world: w, rank: rank, start: newSignal(), mail: newSignal()})
+		w.comms = append(w.comms, &Comm{world: w, rank: first + rank, start: newSignal(), mail: newSignal()})
 	}
 	for _, c := range w.comms[1:] {
 		go c.serve()
@@ -51,36 +58,73 @@ func NewWorld(ranks, threads int) *World {
 	return w
 }
 
-// Size returns the number of ranks.
-func (w *World) Size() int { return len(w.comms) }
+// Size returns the number of ranks, over all processes.
+func (w *World) Size() int { return w.size }
 
-// Run calls task on every rank and returns when all have finished. Rank 0 is
-// the calling goroutine. If a rank fails, those that wait for a message stop
-// too, and Run returns the first error or repeats the first panic. Run
-// allocates nothing. It must not be called from two goroutines at once.
+// Local returns the ranks of this process: first to end-1.
+func (w *World) Local() (first, end int) { return w.first, w.first + len(w.comms) }
+
+// local returns a rank of this process, or nil for one of another.
+func (w *World) local(rank int) *Comm {
+	if rank < 0 || rank >= w.size {
+		panic(fmt.Sprintf("comms: there is no rank %d among %d", rank, w.size))
+	}
+	if i := rank - w.first; i >= 0 && i < len(w.comms) {
+		return w.comms[i]
+	}
+	return nil
+}
+
+// Run calls task on every rank of this process and returns when all have
+// finished. The first is the calling goroutine. If a rank fails, those that
+// wait for a message stop too, and Run returns the first error or repeats the
+// first panic. Run allocates nothing. It must not be called from two goroutines
+// at once.
+//
+// Every process of a job must make the same Runs, but they do not wait for each
+// other. A failure elsewhere comes back as a [*RemoteError], from this Run or
+// a later one. If all processes fail the same Run, the job can go on. If not,
+// they are out of step, and all further Runs of all jobs fail.
 func (w *World) Run(task func(*Comm) error) error {
 	if w.comms == nil {
 		panic("comms: the world is closed")
 	}
+	if w.job != nil {
+		if err := w.job.begin(); err != nil {
+			return err
+		}
+	}
 	w.dispatch(task, w.comms[0].perform)
-	failure := w.failure.Swap(nil)
-	if failure == nil {
-		return nil
+	var err error
+	if failure := w.failure.Swap(nil); failure != nil {
+		err = *failure
 	}
-	for _, c := range w.comms {
-		c.inbox = nil
+	if w.job != nil {
+		err = w.job.end(err)
+	} else if err != nil {
+		w.reset()
 	}
-	if p, ok := (*failure).(*PanicError); ok { //nolint:errorlint // only perform makes one, unwrapped
+	if p, ok := err.(*PanicError); ok { //nolint:errorlint // only perform makes one, unwrapped
 		panic(p)
 	}
-	return *failure
+	return err
 }
 
-// Close ends the ranks' goroutines.
+// reset forgets what a failed Run left half done.
+func (w *World) reset() {
+	for _, c := range w.comms {
+		c.inbox, c.streams, c.streaming = nil, 0, false
+	}
+}
+
+// Close ends the ranks' goroutines. It does not wait for other processes.
 func (w *World) Close() {
 	if w.comms != nil {
+		if w.job != nil {
+			w.job.close()
+		}
 		w.dispatch(nil, func() {})
-		w.comms = nil
+		w.comms, w.size = nil, 0
 	}
 }
 
@@ -98,8 +142,17 @@ func (w *World) dispatch(task func(*Comm) error, own func()) {
 	w.task = nil
 }
 
+// fail keeps the first error, but prefers a local one, which still has its type.
 func (w *World) fail(err error) {
-	w.failure.CompareAndSwap(nil, &err)
+	if !w.failure.CompareAndSwap(nil, &err) {
+		if first := w.failure.Load(); asRemote(*first) != nil && asRemote(err) == nil {
+			w.failure.CompareAndSwap(first, &err)
+		}
+	}
+	w.wake()
+}
+
+func (w *World) wake() {
 	for _, c := range w.comms {
 		c.mail.raise()
 	}

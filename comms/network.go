@@ -1,0 +1,213 @@
+package comms
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/weft-hpc/weft/internal/mpi"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// network carries the messages of all jobs between processes. It has no thread
+// of its own: a rank that sends or waits calls MPI itself, under the mutex.
+// Handing each call to another thread on the same core costs many times the
+// latency of a message.
+//
+// Every message starts with an envelope, and one posted receive takes them all,
+// in each sender's order. A short body shares the envelope's MPI message. A long
+// one follows in pieces, straight into the buffer that Receive will return.
+type network struct {
+	session  *mpi.Session
+	departed []atomic.Pointer[RemoteError] // the processes that are in Finish
+	ruin     atomic.Pointer[RemoteError]   // why no Run can succeed any more
+	drivers  drivers
+
+	founding sync.Mutex
+	founders *World // one rank in each process, to agree on new jobs
+	lastJob  uint64
+
+	wanted      atomic.Int32 // how many goroutines wait for the mutex
+	mutex       sync.Mutex
+	queue       *mpi.Queue[transfer]
+	jobs        map[uint64]*job
+	slot        [envelopeWords + shortBytes/8]uint64
+	listening   bool // whether a receive into slot is posted
+	deaf, ended bool
+	moving      int // sends and receives of bodies that are pending
+	backlog     int // the value of moving at which a send polls
+	balance     int // envelopes sent less envelopes received
+	census      [1]float64
+	counting    bool
+}
+
+type kind uint64
+
+const (
+	letter kind = iota
+	runFailed
+	outOfStep
+	farewell
+)
+
+type envelope struct {
+	kind                         kind
+	job, run                     uint64
+	process, from, to, tag, size int64
+}
+
+const (
+	envelopeWords = int(unsafe.Sizeof(envelope{}) / 8)
+	// shortBytes keeps a message under Open MPI's eager limit of 4 KiB.
+	shortBytes = 3904
+
+	envelopeTag, bodyTag = 0, 1
+)
+
+// pieceBytes keeps a count within MPI's 32 bits. Tests lower it.
+var pieceBytes = 1 << 30
+
+func envelopeOf(words []uint64) *envelope { return (*envelope)(unsafe.Pointer(&words[0])) }
+
+// transfer says what to do when a request completes.
+type transfer struct {
+	role  role
+	comm  *Comm    // whose buffer it is, if anyone's
+	words []uint64 // the buffer
+}
+
+type role int
+
+const (
+	listening role = iota
+	sending
+	receiving
+	counting
+)
+
+func newNetwork(session *mpi.Session) *network {
+	n := &network{
+		session: session, queue: mpi.NewQueue[transfer](session), jobs: map[uint64]*job{},
+		departed: make([]atomic.Pointer[RemoteError], session.Count),
+	}
+	n.founders = n.enter(0, session.Count, 1)
+	return n
+}
+
+func (j *job) send(c *Comm, to int, tag Tag, data []byte) {
+	n, process := j.network, to/len(c.world.comms)
+	var body []uint64
+	short := data
+	if len(data) > shortBytes {
+		body, short = c.buffer(wordsFor(len(data))), nil
+		copy(simd.Bytes(body), data)
+	}
+	head := c.buffer(envelopeWords + wordsFor(len(short)))
+	*envelopeOf(head) = envelope{letter, j.id, j.run, int64(n.session.Index), int64(c.rank), int64(to), int64(tag), int64(len(data))}
+	copy(simd.Bytes(head[envelopeWords:]), short)
+
+	n.lock()
+	defer n.mutex.Unlock()
+	n.balance++
+	n.ship(simd.Bytes(head)[:8*envelopeWords+len(short)], process, envelopeTag, transfer{sending, c, head})
+	if body != nil {
+		// Pieces complete in any order, so a buffer in several is left to the collector.
+		done := transfer{role: sending}
+		if len(data) <= pieceBytes {
+			done = transfer{sending, c, body}
+		}
+		for at := 0; at < len(data); at += pieceBytes {
+			n.ship(simd.Bytes(body)[at:min(at+pieceBytes, len(data))], process, bodyTag, done)
+		}
+	}
+	// A poll reads every pending request, so a burst polls at doubling intervals.
+	if n.moving > n.backlog {
+		n.poll()
+	}
+}
+
+func (n *network) ship(data []byte, process, tag int, done transfer) {
+	n.moving++
+	n.queue.Send(data, process, tag, done)
+}
+
+// announce tells all other processes of a failure. The text is cut to one short
+// message, which needs no help from its receiver.
+func (n *network) announce(e envelope, cause *RemoteError) {
+	text := cause.Message[:min(len(cause.Message), shortBytes)]
+	e.process, e.from, e.size = int64(n.session.Index), int64(cause.Process), int64(len(text))
+	words := make([]uint64, envelopeWords+wordsFor(len(text)))
+	*envelopeOf(words) = e
+	copy(simd.Bytes(words[envelopeWords:]), text)
+	for p := range n.session.Count {
+		if p != n.session.Index {
+			n.balance++
+			n.ship(simd.Bytes(words), p, envelopeTag, transfer{role: sending})
+		}
+	}
+}
+
+// poll lets MPI make progress, and reports whether anything completed. The
+// caller holds the mutex.
+func (n *network) poll() bool {
+	if n.ended {
+		return false
+	}
+	// Posting here, and not on arrival, lets a reply leave first.
+	if !n.listening && !n.deaf {
+		n.listening = true
+		n.queue.Receive(simd.Bytes(n.slot[:]), mpi.AnySource, envelopeTag, transfer{role: listening})
+	}
+	done := n.queue.Poll()
+	for _, t := range done {
+		switch t.role {
+		case listening:
+			if n.listening = false; !n.deaf {
+				n.open()
+			}
+		case counting:
+			n.counting = false
+		case sending:
+			if n.moving--; t.comm != nil {
+				t.comm.recycle(t.words)
+			}
+		case receiving:
+			if n.moving--; t.comm != nil {
+				t.comm.landed(t.words)
+			}
+		}
+	}
+	n.backlog = 2*n.moving + 16
+	return len(done) > 0
+}
+
+// open acts on the envelope in the slot.
+func (n *network) open() {
+	n.balance--
+	e, short := envelopeOf(n.slot[:]), simd.Bytes(n.slot[envelopeWords:])
+	if e.kind != letter {
+		n.hear(e, &RemoteError{int(e.from), string(short[:e.size])})
+		return
+	}
+	// A message to a closed job or from a failed Run is received, and dropped.
+	var c *Comm
+	m := message{from: int(e.from), tag: Tag(e.tag), size: int(e.size)}
+	if j := n.jobs[e.job]; j != nil && j.world != nil && e.run > j.failed {
+		c = j.world.local(int(e.to))
+		m.words = c.buffer(wordsFor(m.size))
+	} else {
+		m.words = make([]uint64, wordsFor(m.size))
+	}
+	if m.size <= shortBytes {
+		copy(m.bytes(), short)
+	} else {
+		for at := 0; at < m.size; at += pieceBytes {
+			m.pieces++
+			n.moving++
+			n.queue.Receive(m.bytes()[at:min(at+pieceBytes, m.size)], int(e.process), bodyTag, transfer{receiving, c, m.words})
+		}
+	}
+	if c != nil {
+		c.post(m)
+	}
+}

@@ -1,0 +1,147 @@
+package comms
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft-hpc/weft/internal/mpi"
+)
+
+const (
+	// grace is how long a failed process waits for the others to finish too.
+	grace = 3 * time.Second
+	// loitering is how long a sound process waits in Finish before it tells the
+	// others. Telling costs a message to each, which a normal end need not pay.
+	loitering = time.Second
+)
+
+var started atomic.Pointer[network]
+
+// connect returns nil for a process that is alone.
+var connect = sync.OnceValues(func() (*network, error) {
+	session, err := mpi.Start()
+	if session == nil {
+		return nil, err
+	}
+	n := newNetwork(session)
+	started.Store(n)
+	return n, nil
+})
+
+// Processes returns this process's number and how many there are. It starts
+// MPI on first use if a launcher started this process. Alone it returns 0, 1,
+// nil and loads nothing.
+func Processes() (index, count int, err error) {
+	n, err := connect()
+	if n == nil {
+		return 0, 1, err
+	}
+	return n.session.Index, n.session.Count, nil
+}
+
+// Finish ends MPI, if it was started. Every process must call it before it
+// exits, with no Run in progress, and after printing its error. It waits for
+// the others. If failed is true and they do not finish within a few seconds,
+// it aborts the job with exit status 1 and does not return.
+func Finish(failed bool) {
+	if n := started.Swap(nil); n != nil {
+		n.finish(failed)
+	}
+}
+
+func (n *network) finish(failed bool) {
+	n.lock()
+	defer n.mutex.Unlock()
+	n.beginCensus()
+	if failed || !n.pollUntil(n.censusDone, loitering) {
+		text := "it finished while another process was waiting for it"
+		if failed {
+			text = "it failed and has ended"
+		}
+		n.announce(envelope{kind: farewell}, &RemoteError{n.session.Index, text})
+	}
+	if failed && !n.pollUntil(n.censusDone, grace) {
+		n.session.Abort(1)
+	}
+	n.pollUntil(n.censusDone, forever)
+
+	// All are here, so nothing more is sent. MPI must not end with messages in flight.
+	n.ruin.Store(&RemoteError{n.session.Index, "MPI has been finished"})
+	for inFlight := true; inFlight; inFlight = n.census[0] != 0 {
+		n.beginCensus()
+		n.pollUntil(n.censusDone, forever)
+	}
+	n.deaf = true
+	n.queue.Cancel(func(t transfer) bool { return t.role == listening })
+	n.pollUntil(func() bool { return n.queue.Len() == 0 }, forever)
+	n.session.Finalize()
+	n.ended = true
+}
+
+// beginCensus starts to count the envelopes in flight among all processes.
+func (n *network) beginCensus() {
+	n.census[0], n.counting = float64(n.balance), true
+	n.queue.Sum(n.census[:], transfer{role: counting})
+}
+
+func (n *network) censusDone() bool { return !n.counting }
+
+// NewJob is [NewWorld] across all processes. It is collective: every process
+// makes its jobs in the same order, with the same number of ranks. They are
+// dealt evenly, in contiguous blocks. At most threads of a process's ranks run
+// at once.
+func NewJob(ranks, threads int) (*World, error) {
+	n, err := connect()
+	if err != nil {
+		return nil, err
+	}
+	if n != nil {
+		return n.newJob(ranks, threads)
+	}
+	if err := checkJob(ranks, threads, 1); err != nil {
+		return nil, err
+	}
+	return NewWorld(ranks, threads), nil
+}
+
+func checkJob(ranks, threads, processes int) error {
+	if ranks < 1 || threads < 1 {
+		return fmt.Errorf("cannot run %d ranks on %d threads", ranks, threads)
+	}
+	if ranks%processes != 0 {
+		return fmt.Errorf("%d ranks cannot be dealt evenly to %d processes: use a multiple of %d, such as %d",
+			ranks, processes, processes, (ranks/processes+1)*processes)
+	}
+	return nil
+}
+
+func (n *network) newJob(ranks, threads int) (*World, error) {
+	n.founding.Lock()
+	defer n.founding.Unlock()
+	// The job is entered before the processes agree, since its first messages
+	// may arrive while they do.
+	var w *World
+	if n.lastJob++; checkJob(ranks, threads, n.session.Count) == nil {
+		w = n.enter(n.lastJob, ranks, threads)
+	}
+	extremes := []float64{float64(ranks), -float64(ranks), -float64(threads)}
+	err := n.founders.Run(func(c *Comm) error {
+		c.AllReduce(extremes, Max)
+		return nil
+	})
+	if most, least := int(extremes[0]), -int(extremes[1]); err == nil && most != least {
+		err = fmt.Errorf("the processes disagree: they ask for %d to %d ranks", least, most)
+	}
+	if err == nil {
+		err = checkJob(ranks, -int(extremes[2]), n.session.Count)
+	}
+	if err == nil {
+		return w, nil
+	}
+	if w != nil {
+		w.Close()
+	}
+	return nil, err
+}
