@@ -20,11 +20,15 @@ func (p *parser) readAtoms() {
 		p.fail("the atom style is %.40s; %s", p.style(), atomicLayout)
 	}
 	f := &p.file
-	columns := 0
+	p.atomRows.ids, f.Type, f.Position = []int64{}, []int32{}, [][3]float64{}
+	columns, room := 0, p.keep.room(p.atoms)
 	p.readRows(atomsSection, "atoms", int64(p.atoms), func() {
 		switch n := len(p.words); {
 		case columns == 0 && (n == 5 || n == 8):
 			columns = n
+			if n == 8 {
+				f.Image = [][3]int32{}
+			}
 		case columns == 0:
 			p.fail("the row has %d columns%s; %s", n, likelyStyle(n), atomicLayout)
 			return
@@ -32,11 +36,22 @@ func (p *parser) readAtoms() {
 			p.fail("the row has %d columns, but the first row of Atoms has %d; give every row the same", n, columns)
 			return
 		}
-		p.atomRows.add(p.id(), p.line, p.atoms)
-		f.Type = push(f.Type, int32(p.atomType(1)), p.atoms)
-		f.Position = push(f.Position, p.vector(2, "coordinate"), p.atoms)
+		id, atomType, position := p.id(), p.atomType(1), p.vector(2, "coordinate")
+		var image [3]int32
 		if columns == 8 {
-			f.Image = push(f.Image, [3]int32{p.imageFlag(5), p.imageFlag(6), p.imageFlag(7)}, p.atoms)
+			image = [3]int32{p.imageFlag(5), p.imageFlag(6), p.imageFlag(7)}
+		}
+		if p.sample != nil {
+			p.sample.add(id, p.atoms)
+		}
+		if !p.keep.has(id) {
+			return
+		}
+		p.atomRows.add(id, p.line, room)
+		f.Type = push(f.Type, int32(atomType), room)
+		f.Position = push(f.Position, position, room)
+		if columns == 8 {
+			f.Image = push(f.Image, image, room)
 		}
 	})
 }
@@ -57,10 +72,14 @@ func (p *parser) readVelocities() {
 	p.velocityRows.expected = p.atomRows.ids
 	f := &p.file
 	f.Velocity = make([][3]float64, 0, len(p.atomRows.ids))
+	room := p.keep.room(p.atoms)
 	p.readRows(velocitiesSection, "atoms", int64(p.atoms), func() {
-		if p.hasColumns(velocitiesSection, "id vx vy vz", 4, 4) {
-			p.velocityRows.add(p.id(), p.line, p.atoms)
-			f.Velocity = push(f.Velocity, p.vector(1, "velocity"), p.atoms)
+		if !p.hasColumns(velocitiesSection, "id vx vy vz", 4, 4) {
+			return
+		}
+		if id, velocity := p.id(), p.vector(1, "velocity"); p.keep.has(id) {
+			p.velocityRows.add(id, p.line, room)
+			f.Velocity = push(f.Velocity, velocity, room)
 		}
 	})
 }
@@ -74,9 +93,10 @@ func (p *parser) imageFlag(i int) int32 {
 // push appends to a slice that the header says will reach the length total.
 // The capacities are ..., total/256, total/16, total. So a false total reserves
 // at most 16 times what has been read, and a true one leaves no spare capacity
-// and a fifteenth of the result as garbage.
+// and a fifteenth of the result as garbage. Past total, which for a share is an
+// estimate, the slice grows as append has it.
 func push[T any](s []T, v T, total int) []T {
-	if len(s) == cap(s) {
+	if len(s) == cap(s) && len(s) < total {
 		for total/16 > len(s) {
 			total /= 16
 		}

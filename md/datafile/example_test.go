@@ -49,3 +49,16 @@ func ExampleWrite() {
 	// 1 1 0 0 0
 	// 2 1 1.125 0 0
 }
+
+func ExampleReadShare() {
+	for share := range 2 {
+		f, err := datafile.ReadShare("testdata/mixture.data", share, 2)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(f.ID)
+	}
+	// Output:
+	// [4]
+	// [12 70]
+}

@@ -24,7 +24,7 @@ func (r *idRows) add(id int64, line, total int) {
 		r.runs = append(r.runs, run{row, line})
 	}
 	r.lastLine = line
-	if r.expected != nil && r.expected[row] == id {
+	if row < len(r.expected) && r.expected[row] == id {
 		r.ids = r.expected[: row+1 : row+1]
 		return
 	}
@@ -43,7 +43,7 @@ func (p *parser) sortByID() {
 	f := &p.file
 	f.ID = p.atomRows.ids
 	order := p.order(&p.atomRows)
-	ownOrder := f.Velocity != nil && p.velocityRows.expected == nil
+	ownOrder := f.Velocity != nil && (p.velocityRows.expected == nil || len(f.Velocity) != len(f.ID))
 	permute(order, func(i, j int32) {
 		swap(f.ID, i, j)
 		swap(f.Type, i, j)
@@ -57,17 +57,21 @@ func (p *parser) sortByID() {
 		return
 	}
 
-	// With equal counts and no id twice, the two sets are equal unless a
-	// velocity has an unknown id.
+	// With no id twice and none unknown, the two sets are equal if their counts are.
 	rows := &p.velocityRows
 	order = p.order(rows)
 	for i, row := range order {
-		if id := rows.ids[row]; id != f.ID[i] {
+		if id := rows.ids[row]; i >= len(f.ID) || id != f.ID[i] {
 			if _, known := slices.BinarySearch(f.ID, id); !known {
 				p.failAt(rows.line(row), "there is a velocity for atom id %d, but no such atom in Atoms", id)
 				return
 			}
 		}
+	}
+	if len(order) < len(f.ID) {
+		// The row that stands in its place is in another share, which names it.
+		p.failAt(p.sections[velocitiesSection], "an atom has no row in Velocities; give each atom one")
+		return
 	}
 	permute(order, func(i, j int32) { swap(f.Velocity, i, j) })
 }
@@ -76,16 +80,22 @@ func (p *parser) sortByID() {
 func (p *parser) order(rows *idRows) []int32 {
 	ids := rows.ids
 	order := make([]int32, len(ids))
-	if placeConsecutive(order, ids) {
+	if len(ids) == 0 || placeConsecutive(order, ids) {
 		return order
 	}
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(ids[a], ids[b]) })
+	// Ties go by row, so that an error names the same lines in any share.
+	slices.SortFunc(order, func(a, b int32) int {
+		if ids[a] == ids[b] {
+			return cmp.Compare(a, b)
+		}
+		return cmp.Compare(ids[a], ids[b])
+	})
 	for i := 1; i < len(order); i++ {
 		if a, b := order[i-1], order[i]; ids[a] == ids[b] {
-			p.failAt(rows.line(max(a, b)), "atom id %d is already on line %d; give each atom its own id", ids[a], rows.line(min(a, b)))
+			p.failAt(rows.line(b), "atom id %d is already on line %d; give each atom its own id", ids[a], rows.line(a))
 			return nil
 		}
 	}

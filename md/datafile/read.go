@@ -6,26 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"math"
 )
 
 // Read reads the data file at path, which may be a pipe and may be compressed
 // by gzip. If the file cannot be opened, the error is that of [os.Open]. Any
 // other error has the form "path:line: cause".
-func Read(path string) (*File, error) {
-	r, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = r.Close() }()
-	return read(r, path)
-}
+func Read(path string) (*File, error) { return ReadShare(path, 0, 1) }
 
 // A parser fills a File from the lines of its scanner.
 type parser struct {
 	scanner
 	file  File
 	atoms int // as the header claims
+
+	// Every row is checked, but only those of keep are held.
+	keep idRange
+	// With a sample to fill, parsing ends after Atoms and gives no File.
+	sample *sample
 
 	// The line on which each header keyword and each section was met.
 	keywords map[string]int
@@ -36,18 +34,27 @@ type parser struct {
 }
 
 func read(r io.Reader, name string) (*File, error) {
+	return parse(r, name, idRange{0, math.MaxInt64, 1}, nil)
+}
+
+func parse(r io.Reader, name string, keep idRange, s *sample) (*File, error) {
 	text, err := openText(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", name, err)
 	}
 	p := parser{
 		scanner:  newScanner(text, name),
+		keep:     keep,
+		sample:   s,
 		keywords: map[string]int{},
 		sections: map[string]int{},
 		labels:   map[string]int{},
 	}
 	p.readHeader()
 	p.readSections()
+	if s != nil {
+		return nil, p.err
+	}
 	if p.err == nil {
 		p.sortByID()
 	}

@@ -117,6 +117,8 @@ func TestReadAccepts(t *testing.T) {
 			if err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 			}
+			wantSharesAgree(t, c.text, 2)
+			wantSharesAgree(t, c.text, 5)
 		})
 	}
 }
@@ -185,6 +187,8 @@ func TestReadRefuses(t *testing.T) {
 		if _, err := read(strings.NewReader(c.text), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got error %v\nwant %s", err, c.want)
 		}
+		wantSharesAgree(t, c.text, 2)
+		wantSharesAgree(t, c.text, 5)
 	}
 }
 

@@ -51,6 +51,9 @@ func (p *parser) readSections() {
 			p.fail("%.60q is not a section of a LAMMPS data file; start a remark with #", p.phrase())
 		case atomsSection:
 			p.readAtoms()
+			if p.sample != nil {
+				return
+			}
 		case velocitiesSection:
 			p.readVelocities()
 		case massesSection:

@@ -31,34 +31,41 @@ func init() {
 	path := os.Args[1]
 	atoms, _ := strconv.Atoi(os.Args[2])
 	n, _ := strconv.Atoi(os.Args[3])
+	piece, _ := strconv.Atoi(os.Args[4])
+	h := inPieces(atoms, piece)
 	var err error
 	if role == "stepwise" {
-		err = writeStepwise(path, atoms, n)
+		err = writeStepwise(path, h, n)
 	} else {
-		err = writeUntilStopped(path, atoms, n)
+		err = writeUntilStopped(path, h, n)
 	}
 	fmt.Print(err)
 	os.Exit(0)
 }
 
-func child(t *testing.T, role, path string, atoms, n int) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], path, strconv.Itoa(atoms), strconv.Itoa(n))
+func child(t *testing.T, role, path string, atoms, n, piece int) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), os.Args[0], path, strconv.Itoa(atoms), strconv.Itoa(n), strconv.Itoa(piece))
 	cmd.Env = append(os.Environ(), childVariable+"="+role)
 	return cmd
 }
 
 // writeStepwise does what a Writer's goroutine does, with its pauses at fixed
 // frames.
-func writeStepwise(path string, atoms, frames int) error {
-	h := header(atoms)
+func writeStepwise(path string, h Header, frames int) error {
 	t, err := newTrajectory(path, &h, false)
 	if err != nil {
 		return err
 	}
 	for frame := range frames {
-		fill(frame)(&t.frame)
-		t.row = thermo(frame)
-		err = errors.Join(err, t.frames.append(), t.thermo.append())
+		for first := 0; first < t.atoms; first += t.piece {
+			if first > 0 && frame%2 == 1 {
+				err = errors.Join(err, t.advance())
+			}
+			t.frame.First = first
+			fill(frame)(&t.frame)
+			err = errors.Join(err, t.writePiece(first))
+		}
+		err = errors.Join(err, t.writeThermo(thermo(frame)))
 		if frame%100 == 3 {
 			err = errors.Join(err, t.advance())
 		}
@@ -66,13 +73,13 @@ func writeStepwise(path string, atoms, frames int) error {
 	return errors.Join(err, t.close())
 }
 
-func writeUntilStopped(path string, atoms, sizeLimit int) error {
+func writeUntilStopped(path string, h Header, sizeLimit int) error {
 	if sizeLimit > 0 {
 		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(sizeLimit), Max: uint64(sizeLimit)}); err != nil {
 			return err
 		}
 	}
-	w, err := Create(path, header(atoms), true)
+	w, err := Create(path, h, true)
 	if err != nil {
 		return err
 	}
@@ -120,12 +127,12 @@ func atEachSystemCall(t *testing.T, cmd *exec.Cmd, visit func()) {
 // call gives what a kill at each of them would.
 func TestKillAtEachWrite(t *testing.T) {
 	var samples, counts []string
-	// The last case has one frame to a chunk, and outgrows the index's first block.
-	for _, c := range []struct{ atoms, frames int }{{2, 600}, {5500, 6}} {
+	// The later cases have one frame to a chunk, and outgrow the index's first block.
+	for _, c := range []struct{ atoms, frames, piece int }{{2, 600, 0}, {5500, 6, 0}, {11, 5, 5}} {
 		path, dir := tempPath(t), t.TempDir()
 		var last []byte
 		var states, frames, rows int
-		atEachSystemCall(t, child(t, "stepwise", path, c.atoms, c.frames), func() {
+		atEachSystemCall(t, child(t, "stepwise", path, c.atoms, c.frames, c.piece), func() {
 			now, err := os.ReadFile(path)
 			if err != nil || last != nil && bytes.Equal(now, last) {
 				return
@@ -157,7 +164,7 @@ func TestKillAtRandom(t *testing.T) {
 	path := tempPath(t)
 	total := 0
 	for i := range 30 {
-		cmd := child(t, "endless", path, []int{3, 500, 6000}[i%3], 0)
+		cmd := child(t, "endless", path, []int{3, 500, 6000}[i%3], 0, i%2*170)
 		out, err := cmd.StdoutPipe()
 		must(t, err)
 		must(t, cmd.Start())
@@ -182,9 +189,11 @@ func TestKillAtRandom(t *testing.T) {
 }
 
 func TestFailedWriteKeepsEarlierFrames(t *testing.T) {
-	for _, c := range []struct{ atoms, limit, atLeast int }{{3, 1 << 20, 2000}, {500, 3 << 20, 60}, {6000, 3 << 20, 5}} {
+	for _, c := range []struct{ atoms, limit, atLeast, piece int }{
+		{3, 1 << 20, 2000, 0}, {500, 3 << 20, 60, 0}, {6000, 3 << 20, 5, 0}, {6000, 3 << 20, 5, 700},
+	} {
 		path := tempPath(t)
-		out, err := child(t, "endless", path, c.atoms, c.limit).CombinedOutput()
+		out, err := child(t, "endless", path, c.atoms, c.limit, c.piece).CombinedOutput()
 		must(t, err)
 		frames, _ := verify(t, path)
 		want := fmt.Sprintf("created\ncannot write %s (frames kept: %d): file too large", path, frames)
@@ -198,7 +207,7 @@ func TestFailedWriteKeepsEarlierFrames(t *testing.T) {
 func TestFailedCreateLeavesNothing(t *testing.T) {
 	for _, limit := range []int{10, 3000, 20_000, 200_000} {
 		path := tempPath(t)
-		out, err := child(t, "endless", path, 6000, limit).CombinedOutput()
+		out, err := child(t, "endless", path, 6000, limit, 0).CombinedOutput()
 		must(t, err)
 		if s := string(out); !strings.HasPrefix(s, "cannot create "+path) || !strings.HasSuffix(s, "file too large") {
 			t.Errorf("limit %d: the child said %q", limit, out)

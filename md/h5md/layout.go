@@ -2,6 +2,7 @@ package h5md
 
 import (
 	"cmp"
+	"math"
 	"os"
 
 	"github.com/weft-hpc/weft/internal/hdf5"
@@ -33,7 +34,7 @@ func (t *trajectory) layOut(h *Header) error {
 	// The headers of a table's datasets are made back to back within one page.
 	// libhdf5 then merges their updates into one write, which a kill cannot
 	// split, so the datasets never differ in length.
-	f, atoms := &t.frame, perAtom(len(h.ID))
+	f, atoms := &t.frame, perAtom(h.atoms(), cmp.Or(h.Piece, math.MaxInt))
 	t.frames = table{file: t.file, block: atoms.rows}
 	step := addSeries(b, &t.frames, perFrame, single(&f.Step))
 	time := addSeries(b, &t.frames, perFrame, single(&f.Time))
@@ -130,14 +131,24 @@ func (b *builder) parameters(list []Parameter) {
 }
 
 func (b *builder) atoms(h *Header) {
-	n, massUnit := len(h.ID), unitSystems[h.Units].mass
-	addConstant(b, "id", "", n, func(i int) int64 { return h.ID[i] })
-	addConstant(b, "species", "", n, h.species)
+	n, massUnit := h.atoms(), unitSystems[h.Units].mass
+	ids, kinds := addConstant[int64](b, "id", "", n), addConstant[int32](b, "species", "", n)
+	addMass := addConstant[float64]
 	if h.Single {
-		addConstant(b, "mass", massUnit, n, func(i int) float32 { return float32(h.mass(i)) })
-	} else {
-		addConstant(b, "mass", massUnit, n, h.mass)
+		addMass = addConstant[float32]
 	}
+	masses, mass := addMass(b, "mass", massUnit, n), make([]float64, h.piece(maxPieceAtoms))
+	b.try(func() error {
+		return h.eachPiece(func(first int, id []int64, species []int32) error {
+			for i, s := range species {
+				mass[i] = h.mass(s)
+			}
+			b.try(func() error { return hdf5.Write(ids, first, id) })
+			b.try(func() error { return hdf5.Write(kinds, first, species) })
+			b.try(func() error { return hdf5.Write(masses, first, mass[:len(id)]) })
+			return b.err
+		})
+	})
 }
 
 func addSeries[T hdf5.Element](b *builder, t *table, c chunking, src source[T]) *hdf5.Dataset {
@@ -153,23 +164,16 @@ func addSeries[T hdf5.Element](b *builder, t *table, c chunking, src source[T]) 
 	return s.set
 }
 
-// addConstant writes one value for each atom.
-func addConstant[T hdf5.Element](b *builder, name, unit string, atoms int, value func(atom int) T) {
+// addConstant makes a dataset of one value for each atom.
+func addConstant[T hdf5.Element](b *builder, name, unit string, atoms int) *hdf5.Dataset {
 	if b.err != nil {
-		return
+		return nil
 	}
 	var set *hdf5.Dataset
 	typ, _ := hdf5.TypeOf[T]()
 	set, b.err = b.file.NewDataset(typ, []int{atoms})
 	b.link(set, particles+"/"+name, unit)
-	scratch := make([]T, min(atoms, maxPieceAtoms))
-	for first := 0; first < atoms && b.err == nil; first += len(scratch) {
-		piece := scratch[:min(len(scratch), atoms-first)]
-		for i := range piece {
-			piece[i] = value(first + i)
-		}
-		b.err = hdf5.Write(set, first, piece)
-	}
+	return set
 }
 
 func (b *builder) try(step func() error) {

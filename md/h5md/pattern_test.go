@@ -26,19 +26,34 @@ func header(atoms int) Header {
 	return h
 }
 
+// inPieces is header with Identify and Piece, unless piece is 0.
+func inPieces(atoms, piece int) Header {
+	if piece == 0 {
+		return header(atoms)
+	}
+	h := header(0)
+	h.Atoms, h.Piece = atoms, piece
+	h.Identify = func(first int, id []int64, species []int32) {
+		for i := range id {
+			id[i], species[i] = int64(2*(first+i)+1), int32(1+(first+i)%2)
+		}
+	}
+	return h
+}
+
 func fill(frame int) func(*Frame) {
 	return func(f *Frame) {
 		f.Step, f.Time = int64(10*frame+1), float64(frame+1)/4
 		for k := range 3 {
 			f.Edges[k], f.Lo[k] = pattern(frame, 0, k), -pattern(frame, 0, k)
 			for i := range f.Position {
-				f.Position[i][k], f.Image[i][k] = pattern(frame, i, k), -int32(pattern(frame, i, k))
+				f.Position[i][k], f.Image[i][k] = pattern(frame, f.First+i, k), -int32(pattern(frame, f.First+i, k))
 			}
 			for i := range f.Velocity {
-				f.Velocity[i][k] = pattern(frame, i, k) / 2
+				f.Velocity[i][k] = pattern(frame, f.First+i, k) / 2
 			}
 			for i := range f.Force {
-				f.Force[i][k] = pattern(frame, i, k) * 2
+				f.Force[i][k] = pattern(frame, f.First+i, k) * 2
 			}
 		}
 	}

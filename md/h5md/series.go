@@ -20,17 +20,19 @@ type chunking struct {
 
 var perFrame = chunking{rows: maxChunkRows, piece: 1}
 
-func perAtom(atoms int) chunking {
+// perAtom puts at most limit atoms in a chunk. So rows that arrive in pieces
+// never share one.
+func perAtom(atoms, limit int) chunking {
 	rows := maxChunkRows
-	for rows > 1 && rows*atoms*24 > sharedChunkSize {
+	for rows > 1 && rows*atoms > min(limit, sharedChunkSize/24) {
 		rows /= 2
 	}
-	pieces := (atoms + maxPieceAtoms - 1) / maxPieceAtoms
+	pieces := (atoms-1)/min(limit, maxPieceAtoms) + 1
 	return chunking{atoms, rows, (atoms + pieces - 1) / pieces}
 }
 
-// source returns len(scratch) elements of the current row, from first on. It
-// may return its own memory in place of scratch.
+// source returns len(scratch) elements of the current piece, from first on.
+// It may return its own memory in place of scratch.
 type source[T hdf5.Element] func(scratch []T, first int) []T
 
 func single[T hdf5.Element](value *T) source[T] {
@@ -95,28 +97,36 @@ func (s *series[T]) dataset() *hdf5.Dataset { return s.set }
 
 func (s *series[T]) start() error { return hdf5.WriteChunk(s.set, s.offset, s.chunk) }
 
-func (s *series[T]) take(row int) {
+func (s *series[T]) take(row, first, n int) error {
 	if s.rows > 1 {
 		slot := s.chunk[row%s.rows*s.piece:][:s.piece]
 		copy(slot, s.source(slot, 0))
+		return nil
 	}
-}
-
-func (s *series[T]) store(row int) error {
-	s.offset[0] = row - row%s.rows
-	if s.rows > 1 {
-		return hdf5.WriteChunk(s.set, s.offset, s.chunk)
-	}
-	for first := 0; first < s.atoms; first += s.piece {
-		piece := s.source(s.chunk[:min(s.piece, s.atoms-first)], first)
-		if len(piece) < s.piece {
-			copy(s.chunk, piece)
-			piece = s.chunk
+	// Chunks divide a row evenly, to waste no space, so one may span two calls.
+	for at, end := first, first+n; at < end; {
+		start := at - at%s.piece
+		stop := min(start+s.piece, s.atoms)
+		slot := s.chunk[at-start : min(stop, end)-start]
+		data := s.source(slot, at-first)
+		if len(data) < s.piece {
+			copy(slot, data)
+			data = s.chunk
 		}
-		s.offset[1] = first
-		if err := hdf5.WriteChunk(s.set, s.offset, piece); err != nil {
-			return err
+		if at += len(slot); at == stop {
+			s.offset[0], s.offset[1] = row, start
+			if err := hdf5.WriteChunk(s.set, s.offset, data); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (s *series[T]) store(row int) error {
+	if s.rows == 1 {
+		return nil
+	}
+	s.offset[0] = row - row%s.rows
+	return hdf5.WriteChunk(s.set, s.offset, s.chunk)
 }

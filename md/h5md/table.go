@@ -8,9 +8,10 @@ type column interface {
 	// start allocates the first chunk, and with it the chunk index, so that
 	// the dataset's header changes only in its extent from then on.
 	start() error
-	// take copies the current row into its chunk, if it shares one.
-	take(row int)
-	// store writes the chunks that hold the row last taken.
+	// take copies the current row into its chunk, if it shares one. If not, it
+	// writes the n atoms from first on, as far as they complete chunks.
+	take(row, first, n int) error
+	// store writes the shared chunk that holds the row last taken.
 	store(row int) error
 }
 
@@ -28,11 +29,28 @@ type table struct {
 	taken, stored, published int
 }
 
-// append adds the row that the columns' sources now hold, and is done with
-// those sources when it returns.
-func (t *table) append() error {
+// take accepts the n atoms from first on that the columns' sources now hold,
+// and is done with those sources when it returns. They lie beyond the extents,
+// so a row that is never appended is never seen, and the next overwrites it.
+func (t *table) take(first, n int) error {
+	if t.block == 1 {
+		// A chunk can be written no further out than just past the last row.
+		if err := t.publish(); err != nil {
+			return err
+		}
+	}
 	for _, c := range t.columns {
-		c.take(t.taken)
+		if err := c.take(t.taken, first, n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// append adds the row whose last n atoms, from first on, the sources now hold.
+func (t *table) append(first, n int) error {
+	if err := t.take(first, n); err != nil {
+		return err
 	}
 	t.taken++
 	switch {

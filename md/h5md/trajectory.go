@@ -18,6 +18,8 @@ type trajectory struct {
 	frames, thermo table
 	frame          Frame
 	row            Thermo
+
+	atoms, piece int // in a whole frame, and in the buffer
 }
 
 func newTrajectory(path string, h *Header, overwrite bool) (*trajectory, error) {
@@ -28,7 +30,7 @@ func newTrajectory(path string, h *Header, overwrite bool) (*trajectory, error) 
 	if err != nil {
 		return nil, err
 	}
-	t := &trajectory{claim: c, frame: h.newFrame()}
+	t := &trajectory{claim: c, frame: h.newFrame(), atoms: h.atoms(), piece: h.piece(h.atoms())}
 	if err := t.create(h); err != nil {
 		return nil, errors.Join(withoutPath(err), t.abandon())
 	}
@@ -54,6 +56,19 @@ func (t *trajectory) create(h *Header) (err error) {
 	}
 	t.claim.syncName()
 	return nil
+}
+
+// writePiece writes what frame holds, as the atoms from first on.
+func (t *trajectory) writePiece(first int) error {
+	if left := t.atoms - first; left <= t.piece {
+		return t.frames.append(first, left)
+	}
+	return t.frames.take(first, t.piece)
+}
+
+func (t *trajectory) writeThermo(row Thermo) error {
+	t.row = row
+	return t.thermo.append(0, 0)
 }
 
 func (t *trajectory) settled() bool { return t.frames.settled() && t.thermo.settled() }

@@ -27,11 +27,15 @@ type Writer struct {
 	done    chan struct{}
 	failure atomic.Pointer[error]
 	closed  bool
+
+	atoms, piece int // as in the trajectory
 }
 
-// job is the frame in the buffer, or else a thermo row.
+// job is the piece in the buffer, which starts at atom first, or else
+// a thermo row.
 type job struct {
 	frame  bool
+	first  int
 	thermo Thermo
 }
 
@@ -54,6 +58,8 @@ func Create(path string, h Header, overwrite bool) (*Writer, error) {
 	w := &Writer{
 		path:  path,
 		blank: t.frame,
+		atoms: t.atoms,
+		piece: t.piece,
 		free:  make(chan struct{}, 1),
 		queue: make(chan job, queueLength),
 		done:  make(chan struct{}),
@@ -70,7 +76,21 @@ func Create(path string, h Header, overwrite bool) (*Writer, error) {
 // The slices of the elements that are written have one entry for each atom and
 // still hold the last frame; the others are nil. fill must set their entries,
 // not replace them, and must not keep them.
+//
+// With Header.Piece, fill is called for each piece in order, and the slices have
+// one entry for each atom of that piece. Step, Time, Lo and Edges carry over from
+// one call to the next, and those of the last are stored. An error may come
+// before or between pieces, and the frame is then left out.
 func (w *Writer) WriteFrame(fill func(*Frame)) error {
+	for first := 0; first < w.atoms; first += w.piece {
+		if err := w.writePiece(first, fill); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Writer) writePiece(first int, fill func(*Frame)) error {
 	<-w.free
 	queued := false
 	defer func() {
@@ -81,13 +101,16 @@ func (w *Writer) WriteFrame(fill func(*Frame)) error {
 	if err := w.usable(); err != nil {
 		return err
 	}
-	f, b := &w.buffer, &w.blank
-	*f = *b
+	f, b := &w.buffer, w.blank.cut(w.atoms-first)
+	if first > 0 {
+		b.First, b.Step, b.Time, b.Lo, b.Edges = first, f.Step, f.Time, f.Lo, f.Edges
+	}
+	*f = b
 	fill(f)
 	if !same(f.Position, b.Position) || !same(f.Image, b.Image) || !same(f.Velocity, b.Velocity) || !same(f.Force, b.Force) {
 		return fmt.Errorf("cannot write %s: a slice of the frame was replaced rather than filled", w.path)
 	}
-	w.queue <- job{frame: true}
+	w.queue <- job{frame: true, first: first}
 	queued = true
 	return nil
 }
@@ -174,10 +197,9 @@ func (w *Writer) run(t *trajectory) {
 func (w *Writer) write(t *trajectory, j job) error {
 	if j.frame {
 		t.frame = w.buffer
-		return t.frames.append()
+		return t.writePiece(j.first)
 	}
-	t.row = j.thermo
-	return t.thermo.append()
+	return t.writeThermo(j.thermo)
 }
 
 func (w *Writer) fail(t *trajectory, cause error) {

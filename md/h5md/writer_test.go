@@ -41,11 +41,12 @@ func wantOnly(t *testing.T, dir string, names ...string) {
 }
 
 func TestRoundTrip(t *testing.T) {
-	for _, c := range []struct{ atoms, frames int }{
-		{1, 0}, {1, 1}, {3, maxChunkRows}, {3, 2*maxChunkRows + 1}, {500, 35}, {6000, 3}, {2*maxPieceAtoms + 1, 3},
+	for _, c := range []struct{ atoms, frames, piece int }{
+		{1, 0, 0}, {1, 1, 0}, {3, maxChunkRows, 0}, {3, 2*maxChunkRows + 1, 0}, {500, 35, 0}, {6000, 3, 0}, {2*maxPieceAtoms + 1, 3, 0},
+		{3, maxChunkRows + 1, 1}, {11, 3, 5}, {10, 3, 5}, {10, 3, 10}, {10, 9, 45}, {2*maxPieceAtoms + 1, 3, maxPieceAtoms + 7},
 	} {
 		for _, single := range []bool{false, true} {
-			path, h := tempPath(t), header(c.atoms)
+			path, h := tempPath(t), inPieces(c.atoms, c.piece)
 			h.Single = single
 			writeFile(t, path, h, c.frames)
 			if frames, rows := verify(t, path); frames != c.frames || rows != 2*c.frames {
@@ -63,6 +64,9 @@ func TestMDAnalysis(t *testing.T) {
 		for precision, atoms := range map[string]int{"float32": 5, "float64": maxPieceAtoms + 1} {
 			for _, written := range []string{"pvf", "p", "v", "f"} {
 				h := header(atoms)
+				if units == Metal {
+					h.Piece = atoms/2 + 1
+				}
 				h.Units, h.Single = units, precision == "float32"
 				h.Position, h.Velocity, h.Force = strings.Contains(written, "p"), strings.Contains(written, "v"), strings.Contains(written, "f")
 				path := filepath.Join(dir, name+"-"+precision+"-"+written+".h5md")
@@ -124,6 +128,53 @@ func TestMemoryIsOneFrame(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; used > atoms*36+3<<20 {
 		t.Errorf("allocated %d bytes for a frame of %d", used, atoms*36)
+	}
+}
+
+func TestMemoryFollowsThePiece(t *testing.T) {
+	const atoms, piece = 500_000, 7000
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	writeFile(t, tempPath(t), inPieces(atoms, piece), 2)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > 3*piece*84+1<<20 {
+		t.Errorf("allocated %d bytes for a piece of %d", used, piece*84)
+	}
+}
+
+func TestPiecesComeInOrder(t *testing.T) {
+	var got [][2]int
+	path, h := tempPath(t), inPieces(11, 5)
+	identify := h.Identify
+	h.Identify = func(first int, id []int64, species []int32) {
+		got = append(got, [2]int{first, len(id)})
+		identify(first, id, species)
+	}
+	w, err := Create(path, h, false)
+	must(t, err)
+	breakOff := func() {
+		if w.WriteFrame(func(f *Frame) {
+			if fill(9)(f); f.First == 10 {
+				f.Force = nil
+			}
+		}) == nil {
+			t.Error("a replaced slice was accepted")
+		}
+	}
+	breakOff()
+	must(t, w.WriteFrame(func(f *Frame) {
+		if got = append(got, [2]int{f.First, len(f.Position)}); f.First > 0 && f.Step != 1 {
+			t.Errorf("the step became %d", f.Step)
+		}
+		fill(0)(f)
+	}))
+	breakOff()
+	must(t, w.Close())
+	if want := slices.Repeat([][2]int{{0, 5}, {5, 5}, {10, 1}}, 2); !slices.Equal(got, want) {
+		t.Errorf("got pieces %v, want %v", got, want)
+	}
+	if frames, _ := verify(t, path); frames != 1 {
+		t.Errorf("%d frames", frames)
 	}
 }
 
@@ -191,7 +242,12 @@ func TestOneOfManyCreatorsWins(t *testing.T) {
 }
 
 func TestBadHeaders(t *testing.T) {
+	seven := func(_ int, id []int64, _ []int32) { id[0] = 7 }
 	for want, h := range map[string]Header{
+		"7 follows 7":     {Atoms: 2, Identify: seven, Piece: 1, Force: true},
+		"given both":      {Atoms: 1, Identify: seven, ID: []int64{1}, Force: true},
+		"no Identify":     {Atoms: 1, Force: true},
+		"have -1 atoms":   {ID: []int64{1}, Piece: -1, Force: true},
 		"no atoms":        {Position: true},
 		"at least one":    {ID: []int64{1}},
 		"units number 3":  {ID: []int64{1}, Force: true, Units: 3},
