@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/cmplx"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -77,6 +78,32 @@ var meson = fieldCase{
 	},
 }
 
+// prepare returns the case's output and inputs, and its statement, checked.
+func (c *fieldCase) prepare(g *lattice.Grid, precision Precision) (fields []*lattice.Field, statement *lattice.Statement, err error) {
+	rng := g.NewRandom(1)
+	for _, shape := range append([]expr.Shape{c.output}, c.inputs...) {
+		f, err := g.NewField(shape, [...]lattice.Precision{Single: lattice.Single, Double: lattice.Double}[precision])
+		if err != nil {
+			return fields, nil, err
+		}
+		f.Set(rng.Uniform(shape))
+		fields = append(fields, f)
+	}
+	statement = g.Prepare(lattice.Assign(fields[0], c.value(fields[1:])))
+	statement.Run()
+	got, want := origin(fields[0]).Complex(make([]int, len(c.output.Dims()))...), c.want(fields[1:])
+	if !(cmplx.Abs(got-want) < [...]float64{Single: 1e-4, Double: 1e-12}[precision]) {
+		err = fmt.Errorf("the result at the origin is %v, not %v", got, want)
+	}
+	return fields, statement, err
+}
+
+func free(fields []*lattice.Field) {
+	for _, f := range fields {
+		f.Free()
+	}
+}
+
 // run measures the case. Its ceiling is the lower of what the arithmetic allows
 // and what a plain triad over as many bytes reaches.
 func (c *fieldCase) run(s *Suite, ctx context.Context, r *Result) error {
@@ -85,22 +112,14 @@ func (c *fieldCase) run(s *Suite, ctx context.Context, r *Result) error {
 		return err
 	}
 	defer g.Close()
-	var fields []*lattice.Field
-	numbers, rng := 0, g.NewRandom(1)
-	for _, shape := range append([]expr.Shape{c.output}, c.inputs...) {
-		f, err := g.NewField(shape, [...]lattice.Precision{Single: lattice.Single, Double: lattice.Double}[r.Precision])
-		if err != nil {
-			return err
-		}
-		defer f.Free()
-		f.Set(rng.Uniform(shape))
-		fields, numbers = append(fields, f), numbers+shape.Size()
+	fields, statement, err := c.prepare(g, r.Precision)
+	defer free(fields)
+	if err != nil {
+		return err
 	}
-	statement := g.Prepare(lattice.Assign(fields[0], c.value(fields[1:])))
-	statement.Run()
-	got, want := origin(fields[0]).Complex(make([]int, len(c.output.Dims()))...), c.want(fields[1:])
-	if !(cmplx.Abs(got-want) < [...]float64{Single: 1e-4, Double: 1e-12}[r.Precision]) {
-		return fmt.Errorf("the result at the origin is %v, not %v", got, want)
+	numbers := 0
+	for _, f := range fields {
+		numbers += f.Shape().Size()
 	}
 	repeats := max(1, 1<<20/(numbers*g.Volume()))
 	seconds, err := s.median(ctx, func() error {
@@ -113,8 +132,9 @@ func (c *fieldCase) run(s *Suite, ctx context.Context, r *Result) error {
 		return err
 	}
 	r.Seconds, r.Layout = seconds/float64(repeats), g.String()
+	s.profile(r, g.Profile)
 
-	triad := Result{Grid: []int{max(1, numbers*g.Volume()/3)}, Precision: r.Precision, Threads: r.Threads}
+	triad := Result{Grid: []int{max(1, numbers*g.Volume()/3/process.Count())}, Precision: r.Precision, Threads: r.Threads}
 	if err := s.bandwidth(ctx, &triad); err != nil {
 		return err
 	}
@@ -124,6 +144,6 @@ func (c *fieldCase) run(s *Suite, ctx context.Context, r *Result) error {
 	if r.Unit = "Msites/s"; c.counted {
 		r.Unit, perSite = "GB/s", 1e-9*bytes
 	}
-	r.Rate, r.Ceiling = perSite*float64(g.Volume())/r.Seconds, perSite*min(1e9*triad.Rate/bytes, flops*float64(r.Threads)/c.flops)
+	r.Rate, r.Ceiling = perSite*float64(g.Volume())/r.Seconds, perSite*float64(process.Count())*min(1e9*triad.Rate/bytes, flops*float64(r.Threads)/c.flops)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 )
@@ -70,8 +71,9 @@ func (s *Suite) lj(ctx context.Context, r *Result) error {
 	used := sim.Particles().Options()
 	r.Seconds, r.Threads = seconds/steps, used.Threads
 	r.Layout = fmt.Sprintf("%d atoms, ranks %v, %v lanes %d, threads %d", sim.Particles().Len(), used.Decomposition, used.Target, sim.Pairs().Lanes(), used.Threads)
+	s.profile(r, sim.Particles().Profile)
 	r.Rate, r.Unit = 1e-6*float64(sim.Particles().Len())/r.Seconds, "M atom-steps/s"
 	pairs := 2 * math.Pi / 3 * meltDensity * math.Pow(meltCutoff, 3)
-	r.Ceiling = 1e-6 * flops * float64(r.Threads) / (pairs * pairFlops)
+	r.Ceiling = 1e-6 * flops * float64(r.Threads*process.Count()) / (pairs * pairFlops)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft-hpc/weft/bench/peer"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 )
@@ -34,6 +35,9 @@ type Entry struct {
 // programs take turns for some rounds, so that a noisy machine treats them
 // alike. Times are those of the step loops.
 func (s *Suite) Race(ctx context.Context, cells []int, steps, rounds int) ([]*Entry, error) {
+	if process.Count() > 1 {
+		return nil, errors.New("the race is for one process: run it without a launcher")
+	}
 	if err := LJ.Check(cells, s.options); err != nil {
 		return nil, err
 	}

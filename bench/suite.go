@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -25,6 +25,8 @@ const (
 	Laplacian
 	Meson
 	LJ
+	Halo
+	Collectives
 )
 
 var cases = [...]struct {
@@ -32,13 +34,15 @@ var cases = [...]struct {
 	grid []int // the default; nil if the case has none
 	run  func(*Suite, context.Context, *Result) error
 }{
-	FMA:       {"fma", nil, (*Suite).fma},
-	Bandwidth: {"bandwidth", []int{1 << 25}, (*Suite).bandwidth},
-	Axpy:      {"axpy", []int{24, 24, 24, 24}, axpy.run},
-	SU3:       {"su3", []int{24, 24, 24, 24}, su3.run},
-	Laplacian: {"laplacian", []int{256, 256, 256}, laplacian.run},
-	Meson:     {"meson", []int{16, 16, 16, 16}, meson.run},
-	LJ:        {"lj", []int{20, 20, 20}, (*Suite).lj},
+	FMA:         {"fma", nil, (*Suite).fma},
+	Bandwidth:   {"bandwidth", []int{1 << 25}, (*Suite).bandwidth},
+	Axpy:        {"axpy", []int{24, 24, 24, 24}, axpy.run},
+	SU3:         {"su3", []int{24, 24, 24, 24}, su3.run},
+	Laplacian:   {"laplacian", []int{256, 256, 256}, laplacian.run},
+	Meson:       {"meson", []int{16, 16, 16, 16}, meson.run},
+	LJ:          {"lj", []int{20, 20, 20}, (*Suite).lj},
+	Halo:        {"halo", []int{64, 64, 64}, (*Suite).halo},
+	Collectives: {"collectives", []int{1}, (*Suite).collectives},
 }
 
 // Cases returns every case.
@@ -69,7 +73,9 @@ func (c Case) Check(grid []int, options lattice.Options) error {
 		sites *= float64(n)
 	}
 	switch {
-	case c == FMA || c == Bandwidth:
+	case c == Collectives && sites > 1<<24:
+		return fmt.Errorf("the grid of collectives counts the numbers in a message, up to %d", 1<<24)
+	case c == FMA || c == Bandwidth || c == Collectives:
 		return nil
 	case c == LJ && (len(grid) != 3 || 4*sites > lattice.MaxParticles):
 		return fmt.Errorf("the grid of lj counts fcc cells in 3 directions, as in 20.20.20, for up to %d atoms", lattice.MaxParticles)
@@ -112,6 +118,10 @@ type Result struct {
 	Ceiling float64 `json:"ceiling"`
 	// Layout says how the case was dealt to ranks and lanes, if it was.
 	Layout string `json:"layout,omitempty"`
+	// Profile is set for a case on fields or particles, if the options ask for it.
+	Profile *lattice.Profile `json:"profile,omitempty"`
+	// Exchanges has each strategy of a case that communicates.
+	Exchanges []Exchange `json:"exchanges,omitempty"`
 }
 
 // Suite runs cases on one machine setting, and remembers the ceilings.
@@ -127,7 +137,7 @@ type Suite struct {
 func NewSuite(options lattice.Options) (*Suite, error) {
 	var err error
 	options.Target, err = options.Target.Resolve()
-	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
+	options.Threads = cmp.Or(options.Threads, process.Cores())
 	return &Suite{Duration: time.Second / 2, options: options, flops: map[Precision]float64{}}, err
 }
 
@@ -146,6 +156,13 @@ func (s *Suite) Run(ctx context.Context, c Case, precision Precision, grid []int
 	return r, nil
 }
 
+// profile keeps a case's profile, if one is wanted.
+func (s *Suite) profile(r *Result, of func() lattice.Profile) {
+	if s.options.Profile {
+		r.Profile = new(of())
+	}
+}
+
 // peak returns the flops a second of one thread.
 func (s *Suite) peak(ctx context.Context, precision Precision) (flops float64, err error) {
 	if s.flops[precision] == 0 {
@@ -157,9 +174,9 @@ func (s *Suite) peak(ctx context.Context, precision Precision) (flops float64, e
 // median times f at least three times, and for the suite's duration.
 func (s *Suite) median(ctx context.Context, f func() error) (seconds float64, err error) {
 	var times []float64
-	for begin := time.Now(); len(times) < 3 || time.Since(begin) < s.Duration; {
+	for begin := time.Now(); len(times) < 3 || process.Any(time.Since(begin) < s.Duration); {
 		start := time.Now()
-		if err := cmp.Or(f(), ctx.Err()); err != nil {
+		if err := process.Agree(cmp.Or(f(), ctx.Err())); err != nil {
 			return 0, err
 		}
 		times = append(times, time.Since(start).Seconds())

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -26,7 +27,11 @@ var (
 // twice, with new parameters and swapped fields in between.
 func TestRandomStatementsAgreeWithPlainGo(t *testing.T) {
 	var tally sharpness
-	for seed := *firstSeed; seed < *firstSeed+*statements; seed++ {
+	count := *statements
+	if mpitest.Launched() { // every process runs the oracle
+		count /= 10
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := newTrial(t, seed, &tally)
 			defer c.close()
@@ -107,7 +112,7 @@ func newTrial(t *testing.T, seed int, tally *sharpness) *trial {
 		volume, c.longest, c.depth = oneOf(rng, 8, 60, 200, 500), 16, 4
 	}
 	c.extents = randomExtents(rng, volume)
-	options.Decomposition = randomRanks(rng, len(c.extents))
+	options.Decomposition = mpitest.Dealt(randomRanks(rng, len(c.extents)))
 	c.grid = must(lattice.NewWith(c.extents, options))
 	c.real.n = [indexKinds]int{oneOf(rng, 2, 4), 4, oneOf(rng, 2, 3, 3), 1 + rng.IntN(5)}
 	c.precisions = oneOf(rng, []lattice.Precision{lattice.Double}, []lattice.Precision{lattice.Single}, []lattice.Precision{lattice.Single, lattice.Double})

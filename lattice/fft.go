@@ -2,10 +2,8 @@ package lattice
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
-
-	"github.com/weft-hpc/weft/lattice/internal/mesh"
-	"github.com/weft-hpc/weft/simd"
 )
 
 // FFT replaces a complex field by its Fourier transform along the given axes, or
@@ -28,54 +26,9 @@ func (f *Field) fourier(axes []int, inverse bool) error {
 			return fmt.Errorf("cannot transform along the axes %v: name each at most once, from 0 to %d", axes, len(extents)-1)
 		}
 	}
-	var values simd.Array[complex128]
-	if err := values.Resize(sliceLength[complex128](f)); err != nil {
-		return err
+	if len(axes) == 0 {
+		axes = []int{0, 1, 2, 3, 4}[:len(extents)]
 	}
-	defer values.Free()
-	transfer(f, values.Data, 0, mesh.ToHost)
-	stride := len(values.Data)
-	for axis, n := range extents {
-		if stride /= n; n > 1 && (len(axes) == 0 || slices.Contains(axes, axis)) {
-			f.grid.transformLines(values.Data, n, stride, inverse)
-		}
-	}
-	transfer(f, values.Data, 0, mesh.FromHost)
-	return nil
-}
-
-// transformLines transforms each line of n values that lie stride apart. It
-// gathers neighbouring lines together, so that it uses whole cache lines.
-func (g *Grid) transformLines(values []complex128, n, stride int, inverse bool) {
-	width := min(8, stride)
-	scale := 1.0
-	if inverse {
-		scale /= float64(n)
-	}
-	bundles := (stride + width - 1) / width
-	g.mesh.Parallel(len(values)/n/stride*bundles, func(first, end int) {
-		if first == end {
-			return
-		}
-		transform, lines := lineTransform(n), make([]complex128, width*n)
-		for i := first; i < end; i++ {
-			corner, count := values[i/bundles*n*stride+i%bundles*width:], min(width, stride-i%bundles*width)
-			for x := range n {
-				for l, z := range corner[x*stride:][:count] {
-					lines[l*n+x] = z
-				}
-			}
-			for line := range slices.Chunk(lines[:count*n], n) {
-				if transform(line); inverse {
-					slices.Reverse(line[1:])
-				}
-			}
-			for x := range n {
-				row := corner[x*stride:][:count]
-				for l := range row {
-					row[l] = complex(scale*real(lines[l*n+x]), scale*imag(lines[l*n+x]))
-				}
-			}
-		}
-	})
+	defer runtime.KeepAlive(f)
+	return f.data.Fourier(axes, inverse)
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
 	"github.com/weft-hpc/weft/simd"
@@ -47,7 +48,7 @@ func (g *Grid) newField(shape expr.Shape, s fieldSettings, options []FieldOption
 		}
 	}
 	data, err := g.mesh.NewField(s.format, s.boundaries)
-	if err != nil {
+	if err := process.Agree(err); err != nil {
 		return nil, fmt.Errorf("a field of %v on %v: %w", shape, g.mesh.Extents, err)
 	}
 	return &Field{g, data, g.symbol(fmt.Sprint("a field of ", shape), shape, data)}, nil
@@ -136,6 +137,7 @@ func (c Checkerboard) target() target { return target{c.field.symbol, mesh.Sites
 func (f *Field) At(site ...int) expr.Value {
 	v := expr.NewValue(f.Shape())
 	f.site(site, v.Data, mesh.ToHost)
+	process.Merge(v.Data)
 	return v
 }
 

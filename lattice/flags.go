@@ -47,8 +47,8 @@ func ParseExtents(text string) ([]int, error) {
 	return list, nil
 }
 
-// ParseFlags adds --simd, --threads, --decomposition, --mpi and --reproducible to
-// a program's own flags, and parses its arguments.
+// ParseFlags adds --simd, --threads, --decomposition, --mpi, --reproducible and
+// --profile to a program's own flags, and parses its arguments.
 func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	var f Flags
 	set.Func("simd", "`SET` the instruction set: auto, avx512, avx2, sse, neon or go (auto)", func(name string) (err error) {
@@ -78,7 +78,8 @@ func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	set.Lookup("decomposition").NoOptDefVal = noValue
 	set.Func("mpi", "`RANKS` Grid's spelling of --decomposition, as 2.2.1", ranks)
 	set.BoolVar(&f.Reproducible, "reproducible", false, "give the same bits for any decomposition")
-	for _, name := range []string{"simd", "threads", "decomposition", "mpi", "reproducible"} {
+	set.BoolVar(&f.Profile, "profile", false, "print where the time went, at the end")
+	for _, name := range []string{"simd", "threads", "decomposition", "mpi", "reproducible", "profile"} {
 		set.Lookup(name).Annotations = map[string][]string{FlagGroup: {"Machine"}}
 	}
 

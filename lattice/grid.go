@@ -18,6 +18,7 @@ type Grid struct {
 	mesh        *mesh.Mesh
 	options     Options
 	coordinates []*expr.Symbol
+	profiler    *profiler
 	closed      bool
 }
 
@@ -40,7 +41,14 @@ func NewWith(extents []int, options Options) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Grid{mesh: mesh.New(extents, options.Decomposition, options.Threads, options.Target, options.compiler()), options: options}
+	g := &Grid{options: options}
+	if g.mesh, err = mesh.New(extents, options.Decomposition, options.Threads, options.Target, options.compiler()); err != nil {
+		return nil, err
+	}
+	if g.profiler, err = newProfiler(g.mesh.World(), options); err != nil {
+		return nil, err
+	}
+	g.mesh.Clocks = g.profiler.clocks
 	for axis := range extents {
 		g.coordinates = append(g.coordinates, g.symbol(fmt.Sprint("coordinate ", axis), expr.Real, mesh.Coordinate(axis)))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
 	"github.com/weft-hpc/weft/simd"
@@ -19,10 +20,11 @@ type Number interface {
 // ToSlice returns a copy of a field as a row-major array: the last coordinate
 // runs fastest, and within a site come the numbers of its tensor. A real slice
 // of a complex field has each imaginary part after its real part. The sites that
-// a half field lacks are zero.
+// a half field lacks are zero. Under MPI every process gets all of it.
 func ToSlice[T Number](f *Field) []T {
 	values := make([]T, sliceLength[T](f))
 	transfer(f, values, 0, mesh.ToHost)
+	process.Merge(values)
 	return values
 }
 

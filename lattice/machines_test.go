@@ -7,11 +7,13 @@ import (
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/simd"
 )
 
 func openGrid(t *testing.T, options lattice.Options, extents ...int) *lattice.Grid {
+	options.Decomposition = mpitest.Dealt(options.Decomposition)
 	g := must(lattice.NewWith(extents, options))
 	t.Cleanup(g.Close)
 	return g

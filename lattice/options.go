@@ -2,10 +2,10 @@ package lattice
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -16,16 +16,19 @@ const MaxRanks = 4096
 type Options struct {
 	// Target is the instruction set; by default the best one.
 	Target simd.Target
-	// Threads is how many threads work at once; by default as many as the process
-	// has cores. Particles use at most one for each rank.
+	// Threads is how many threads work at once in a process; by default as many as
+	// it has cores. Particles use at most one for each rank.
 	Threads int
-	// Decomposition is the ranks in each direction. By default a grid has one rank.
+	// Decomposition is the ranks in each direction. Under MPI they are dealt evenly
+	// to the processes. By default a grid has one rank in each process.
 	// Particles have one for each thread, in the grid of least surface, and fewer
 	// if the job is small.
 	Decomposition comms.Cartesian
 	// Reproducible makes sums and pair forces give the same bits for any
 	// decomposition, on one instruction set. A sum then takes two passes.
 	Reproducible bool
+	// Profile keeps the times that [Grid.Profile] and [Particles.Profile] report.
+	Profile bool
 	// Emulate runs Target's kernels on the pure-Go executor. That is slow, works
 	// on any processor, and checks every memory access.
 	Emulate bool
@@ -34,7 +37,10 @@ type Options struct {
 // resolve fills in the defaults for a volume with the given edges, whose work
 // is worth no more than so many ranks.
 func (o Options) resolve(edges []float64, worth int) (Options, error) {
-	var err error
+	err := process.Start()
+	if err != nil {
+		return o, err
+	}
 	if !o.Emulate || o.Target == simd.Auto {
 		if o.Target, err = o.Target.Resolve(); err != nil {
 			return o, err
@@ -44,20 +50,23 @@ func (o Options) resolve(edges []float64, worth int) (Options, error) {
 		return o, fmt.Errorf("%d threads: give from 1 to %d", o.Threads, MaxRanks)
 	}
 	if o.Threads == 0 {
-		o.Threads = runtime.GOMAXPROCS(0)
+		o.Threads = process.Cores()
 	}
 	if o.Decomposition == nil {
-		o.Decomposition = comms.LeastSurface(max(1, min(o.Threads, worth)), edges)
+		o.Decomposition = comms.LeastSurface(process.Count()*max(1, min(o.Threads, worth/process.Count())), edges)
 	}
 	if len(o.Decomposition) != len(edges) {
 		return o, fmt.Errorf("the decomposition %v has %d directions and the job has %d", o.Decomposition, len(o.Decomposition), len(edges))
 	}
 	ranks := 1
 	for _, n := range o.Decomposition {
-		if n < 1 || n > MaxRanks/ranks {
-			return o, fmt.Errorf("the decomposition %v must have from 1 to %d ranks", o.Decomposition, MaxRanks)
+		if n < 1 || n > MaxRanks*process.Count()/ranks {
+			return o, fmt.Errorf("the decomposition %v must have from 1 to %d ranks", o.Decomposition, MaxRanks*process.Count())
 		}
 		ranks *= n
+	}
+	if ranks%process.Count() != 0 {
+		return o, fmt.Errorf("the %d ranks of the decomposition %v cannot be dealt evenly to %d processes", ranks, o.Decomposition, process.Count())
 	}
 	return o, nil
 }

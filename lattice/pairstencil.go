@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/cell"
 	"github.com/weft-hpc/weft/simd"
@@ -44,7 +45,7 @@ type PairSums struct {
 type PairStencil struct {
 	particles *Particles
 	compiled  *cell.Stencil
-	pairs     []*cell.Pair // by rank
+	pairs     []*cell.Pair // of this process's ranks
 
 	// The arguments of task.
 	field   int
@@ -93,15 +94,16 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 		settings.Type = simd.F32
 	}
 	compiled, err := p.kernels.Stencil(p.layout, p.count, settings)
-	if err != nil {
+	if err := process.Agree(err); err != nil {
 		return nil, err
 	}
 	s := &PairStencil{particles: p, compiled: compiled}
-	for _, store := range p.stores {
+	first, _ := p.world.Local()
+	for _, store := range p.local() {
 		s.pairs = append(s.pairs, compiled.On(store))
 	}
 	s.task = func(c *comms.Comm) error {
-		return s.pairs[c.Rank()].Apply(p.stores[c.Rank()].Fields[s.field], s.measure, s.floats)
+		return s.pairs[c.Rank()-first].Apply(p.stores[c.Rank()].Fields[s.field], s.measure, s.floats)
 	}
 	p.stencils = append(p.stencils, s)
 	return s, nil
@@ -124,7 +126,10 @@ func (s *PairStencil) apply(force *ParticleField, measure bool) error {
 		panic(UsageError(fmt.Sprintf("forces need a field of vector(3) other than the position, not %v of %v", force.symbol, force.Shape())))
 	}
 	s.field, s.measure, s.floats = p.fieldOf(force.symbol), measure, s.compiled.Floats(measure)
-	return p.world.Run(s.task)
+	if err := p.world.Run(s.task); err != nil || s.pairs[0].Lost == nil {
+		return err
+	}
+	return s.pairs[0].Lost
 }
 
 // Precision returns the precision that the stencil computes in.

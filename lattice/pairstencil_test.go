@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -145,7 +147,9 @@ func TestForcesEqualTheDirectSum(t *testing.T) {
 		}
 		u, r := potentials[rng.IntN(len(potentials))], expr.NewSymbol("r", expr.Real)
 
-		p := must(lattice.NewParticles(box, x, nil, options))
+		options.Decomposition = mpitest.Dealt(options.Decomposition)
+		first, end := process.Share(len(x))
+		p := must(lattice.NewParticles(box, x[first:end], nil, options))
 		f := must(p.NewField(expr.Vector(3)))
 		stencil := must(p.NewPairStencil(u.formula(r), r, lattice.PairOptions{Cutoff: 1, Precision: lattice.Precision(rng.IntN(2))}))
 		edges := box.Edges()
@@ -178,7 +182,7 @@ func TestForcesEqualTheDirectSum(t *testing.T) {
 			}
 			got := make([][3]float64, len(x))
 			f.Read(func(i int, value []float64) { got[i] = [3]float64(value) })
-			for i := range got {
+			for i := first; i < end; i++ {
 				for c := range 3 {
 					if !(math.Abs(got[i][c]-want.force[i][c]) <= want.forceSlack[i]) && !t.Failed() {
 						t.Errorf("force on %d is %v, want %v ± %g", i, got[i], want.force[i], want.forceSlack[i])
@@ -192,7 +196,7 @@ func TestForcesEqualTheDirectSum(t *testing.T) {
 					}
 				}
 			})
-			if t.Failed() {
+			if process.Any(t.Failed()) {
 				t.Fatalf("seed %d, round %d: %d particles in %v, %s, %v, %+v", seed, round, len(x), box, u.name, stencil.Precision(), options)
 			}
 		}

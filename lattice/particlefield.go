@@ -3,7 +3,10 @@ package lattice
 import (
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/cell"
 )
@@ -17,10 +20,10 @@ type ParticleField struct {
 
 // NewField returns a field of zeros. It lives as long as the particles do.
 func (p *Particles) NewField(shape expr.Shape) (*ParticleField, error) {
-	index := len(p.stores[0].Fields)
+	index := len(p.local()[0].Fields)
 	p.kernels.Admit(shape.Size())
 	if err := p.world.Run(func(c *comms.Comm) error { return p.stores[c.Rank()].AddField(shape.Size()) }); err != nil {
-		for _, s := range p.stores {
+		for _, s := range p.local() {
 			s.Fields = s.Fields[:index]
 		}
 		return nil, err
@@ -54,20 +57,31 @@ func (f *ParticleField) Shape() expr.Shape { return f.Tensor().Shape() }
 // Fill sets each particle's value to what set leaves in its argument. Ranks
 // call it concurrently.
 func (f *ParticleField) Fill(set func(particle int, value []float64)) {
-	f.particles.visit(f.Shape().Size(), func(s *cell.Store, slot, particle int, value []float64) {
-		s.Fields[f.index].Get(slot, value)
-		set(particle, value)
-		s.Fields[f.index].Set(slot, value)
-	})
+	f.particles.visit(f.Shape().Size(), f.get, set, func(s *cell.Store, slot int, value []float64) { s.Fields[f.index].Set(slot, value) })
+}
+
+func (f *ParticleField) get(s *cell.Store, slot int, value []float64) {
+	s.Fields[f.index].Get(slot, value)
 }
 
 // Read calls visit with each particle's value, which it must not keep. Ranks
 // call it concurrently.
 func (f *ParticleField) Read(visit func(particle int, value []float64)) {
-	f.particles.visit(f.Shape().Size(), func(s *cell.Store, slot, particle int, value []float64) {
-		s.Fields[f.index].Get(slot, value)
-		visit(particle, value)
-	})
+	f.particles.visit(f.Shape().Size(), f.get, visit, nil)
+}
+
+// Largest returns the particle whose components are largest in size, or are NaN,
+// and the sum of those sizes.
+func (f *ParticleField) Largest() (particle int, size float64) {
+	worst, value := []float64{-1, 0}, make([]float64, f.Shape().Size())
+	for _, s := range f.particles.local() {
+		for slot, particle := range s.All() {
+			f.get(s, slot, value)
+			cell.Worst(worst, []float64{floats.Norm(value, 1), float64(particle)})
+		}
+	}
+	process.Reduce(worst, cell.Worst)
+	return int(worst[1]), worst[0]
 }
 
 // Set assigns an expression to the field. It compiles on each call, so in a

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/cell"
 	"github.com/weft-hpc/weft/simd"
@@ -29,7 +30,11 @@ type Particles struct {
 	world   *comms.World
 	kernels *cell.Kernels
 
-	stores   []*cell.Store // by rank
+	profiler *profiler
+	// shares has the first particle that each process gave, and then the count.
+	shares []int
+
+	stores   []*cell.Store // by rank; nil for those of other processes
 	fields   map[*expr.Symbol]*ParticleField
 	position *ParticleField
 	stencils []*PairStencil
@@ -37,40 +42,57 @@ type Particles struct {
 
 // NewParticles returns particles at the given positions, which may lie outside
 // the box. image, which may be nil, gives the box lengths that each has already
-// travelled. Call Close when done.
+// travelled. Under MPI each process gives a share of the particles, from anywhere
+// in the box, and they are numbered in the order of the processes. Call Close
+// when done. A [*LostError] counts within the share.
 func NewParticles(box Box, position [][3]float64, image [][3]int32, options Options) (*Particles, error) {
 	for axis, lo := range box.Lo {
 		if hi := box.Hi[axis]; !(-cell.Limit < lo && lo < hi && hi < cell.Limit) {
 			return nil, fmt.Errorf("the box runs from %g to %g in %c: it must have a positive length and lie within ±%g", lo, hi, "xyz"[axis], cell.Limit)
 		}
 	}
-	if len(position) > MaxParticles || image != nil && len(image) != len(position) {
-		return nil, fmt.Errorf("%d positions and %d images: give equally many, up to %d", len(position), len(image), MaxParticles)
+	shares := []int{0}
+	for i, share := range process.Gather([]int64{int64(len(position))}) {
+		shares = append(shares, shares[i]+int(share[0]))
+	}
+	count := shares[len(shares)-1]
+	if process.Any(count > MaxParticles || image != nil && len(image) != len(position)) {
+		return nil, fmt.Errorf("%d positions and %d images: give equally many, up to %d in all", len(position), len(image), MaxParticles)
 	}
 	edges := box.Edges()
-	options, err := options.resolve(edges[:], len(position)/particlesPerRank)
+	options, err := options.resolve(edges[:], count/particlesPerRank)
 	if err != nil {
 		return nil, err
 	}
-	options.Threads = min(options.Threads, options.Decomposition.Size())
+	options.Threads = min(options.Threads, options.Decomposition.Size()/process.Count())
+	world, err := comms.NewJob(options.Decomposition.Size(), options.Threads)
+	if err != nil {
+		return nil, err
+	}
 	p := &Particles{
-		box: box, count: len(position), options: options,
+		box: box, count: count, shares: shares, options: options,
 		layout:  cell.NewLayout(box.Lo, box.Hi, options.Decomposition, options.Reproducible),
-		world:   comms.NewWorld(options.Decomposition.Size(), options.Threads),
+		world:   world,
 		kernels: cell.NewKernels(options.Target, options.compiler()),
 		stores:  make([]*cell.Store, options.Decomposition.Size()),
 		fields:  map[*expr.Symbol]*ParticleField{},
 	}
 	p.position = p.register("position", expr.Vector(3), cell.Position)
-	if err := p.deal(position, image); err != nil {
+	if p.profiler, err = newProfiler(world, options); err == nil {
+		err = p.deal(position, image)
+	}
+	if err != nil {
 		p.Close()
 		return nil, err
 	}
 	return p, nil
 }
 
-// deal gives each particle to its owner.
+// deal gives each particle to its owner. Under MPI it leaves that to the first
+// sort, which moves the domains' faces beforehand.
 func (p *Particles) deal(position [][3]float64, image [][3]int32) error {
+	first, end := p.world.Local()
+	number, _ := p.Share()
 	each := func(visit func(rank int, record []float64)) error {
 		record := make([]float64, 7)
 		for i, x := range position {
@@ -78,22 +100,29 @@ func (p *Particles) deal(position [][3]float64, image [][3]int32) error {
 				record[axis] = cell.Round(x[axis], p.layout.Quantum)
 			}
 			clear(record[3:])
-			if record[6] = float64(i); image != nil {
+			if record[6] = float64(number + i); image != nil {
 				record[3], record[4], record[5] = float64(image[i][0]), float64(image[i][1]), float64(image[i][2])
 			}
 			if !p.layout.Wrap(record[:3], record[3:6]) {
 				return &LostError{Particle: i, Distance: math.Hypot(math.Hypot(x[0], x[1]), x[2])}
 			}
-			visit(p.layout.Owner(record), record)
+			if process.Count() == 1 {
+				visit(p.layout.Owner(record), record)
+			} else {
+				visit(first+i*(end-first)/len(position), record)
+			}
 		}
 		return nil
 	}
 	counts := make([]int, len(p.stores))
-	if err := each(func(rank int, _ []float64) { counts[rank]++ }); err != nil {
+	if err := process.Agree(each(func(rank int, _ []float64) { counts[rank]++ })); err != nil {
 		return err
 	}
 	if err := p.world.Run(func(c *comms.Comm) (err error) {
 		p.stores[c.Rank()], err = cell.NewStore(c, p.layout, p.kernels, counts[c.Rank()])
+		if err == nil {
+			p.stores[c.Rank()].Clock = p.profiler.clocks[c.Rank()]
+		}
 		return err
 	}); err != nil {
 		return err
@@ -122,6 +151,19 @@ func (p *Particles) Close() {
 // Len returns the number of particles.
 func (p *Particles) Len() int { return p.count }
 
+// Share returns the numbers of the particles that this process gave: all of them,
+// unless it runs under MPI. [ParticleField.Fill], [ParticleField.Read] and
+// [Particles.Locate] call their functions for just these, wherever they now are.
+func (p *Particles) Share() (first, end int) {
+	return p.shares[process.Index()], p.shares[process.Index()+1]
+}
+
+// local returns the stores of this process.
+func (p *Particles) local() []*cell.Store {
+	n := len(p.stores) / process.Count()
+	return p.stores[n*process.Index():][:n]
+}
+
 // Box returns the box.
 func (p *Particles) Box() Box { return p.box }
 
@@ -148,37 +190,23 @@ func (p *Particles) Move(step expr.Expr) Line {
 // Imbalance returns how far the busiest rank's work lay above the mean, as a
 // fraction, when the cells were last sorted. Work is counted in listed pairs. The
 // domains' faces move to keep it low.
-func (p *Particles) Imbalance() float64 { return p.stores[0].Imbalance }
+func (p *Particles) Imbalance() float64 { return p.local()[0].Imbalance }
 
 // Locate calls visit for each particle with its position in the box and the box
 // lengths that it has travelled. Ranks call it concurrently.
 func (p *Particles) Locate(visit func(particle int, x [3]float64, image [3]int32)) {
-	p.visit(3, func(s *cell.Store, slot, particle int, x []float64) {
-		var image [3]float64
-		s.Fields[cell.Position].Get(slot, x)
-		s.Fields[cell.Image].Get(slot, image[:])
-		p.layout.Wrap(x, image[:])
-		visit(particle, [3]float64(x), [3]int32{int32(image[0]), int32(image[1]), int32(image[2])})
-	})
-}
-
-// visit calls f for each particle, with room for so many components.
-func (p *Particles) visit(components int, f func(s *cell.Store, slot, particle int, value []float64)) {
-	p.must(func(c *comms.Comm) error {
-		// The spare capacity keeps two ranks' values off one cache line.
-		s, value := p.stores[c.Rank()], make([]float64, components, components+simd.MaxBytes/8)
-		for slot := range s.Slots {
-			if particle, ok := s.Particle(slot); ok {
-				f(s, slot, particle, value)
-			}
-		}
-		return nil
-	})
+	p.visit(6, func(s *cell.Store, slot int, value []float64) {
+		s.Fields[cell.Position].Get(slot, value)
+		s.Fields[cell.Image].Get(slot, value[3:])
+	}, func(particle int, value []float64) {
+		p.layout.Wrap(value[:3], value[3:])
+		visit(particle, [3]float64(value), [3]int32{int32(value[3]), int32(value[4]), int32(value[5])})
+	}, nil)
 }
 
 // must runs a task that returns no error.
 func (p *Particles) must(task func(*comms.Comm) error) {
 	if err := p.world.Run(task); err != nil {
-		panic(err)
+		panic(process.Lost(err))
 	}
 }

@@ -46,13 +46,14 @@ func (p *Particles) pass(lines []Line) func() {
 	}
 	sums := slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return l.deliver == nil })
 	compiled := p.kernels.Statement(list, p.position.symbol, p.fieldOf)
-	var passes []*cell.Pass // by rank
-	for _, s := range p.stores {
+	var passes []*cell.Pass
+	first, _ := p.world.Local()
+	for _, s := range p.local() {
 		passes = append(passes, compiled.On(s))
 	}
 	var floats []float64
 	task := func(c *comms.Comm) error {
-		passes[c.Rank()].Run(floats)
+		passes[c.Rank()-first].Run(floats)
 		return nil
 	}
 	return func() {

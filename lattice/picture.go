@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/plot/palette/moreland"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
 )
@@ -48,9 +49,14 @@ func (f *Field) Image(plane ...int) (*image.NRGBA, error) {
 	height, width, site := extents[across[0]], extents[across[1]], slices.Clone(plane)
 	values, least, most := make([]float64, height*width), math.Inf(1), math.Inf(-1)
 	for i := range values {
-		if site[across[0]], site[across[1]], values[i] = i/width, i%width, math.NaN(); f.has(site) {
+		if site[across[0]], site[across[1]] = i/width, i%width; f.has(site) {
 			f.site(site, values[i:i+1], mesh.ToHost)
+		} else {
+			values[i] = math.NaN()
 		}
+	}
+	process.Merge(values)
+	for i := range values {
 		if math.Abs(values[i]) <= math.MaxFloat64 {
 			least, most = min(least, values[i]), max(most, values[i])
 		}
@@ -77,8 +83,8 @@ func (f *Field) SavePNG(path string, plane ...int) error {
 		return err
 	}
 	var file bytes.Buffer
-	if err := png.Encode(&file, picture); err != nil {
-		return err
+	if err = png.Encode(&file, picture); err == nil && process.Index() == 0 {
+		err = os.WriteFile(path, file.Bytes(), 0o666)
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return process.Agree(err)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/lattice"
 )
 
@@ -15,7 +16,7 @@ import (
 func TestReproducibleSumsAreExactOnAnyRanks(t *testing.T) {
 	var first []expr.Value
 	for _, ranks := range []comms.Cartesian{{1, 1, 1}, {2, 2, 1}, {1, 1, 4}, {3, 2, 2}} {
-		g := lattice.Must(lattice.NewWith([]int{13, 10, 21}, lattice.Options{Decomposition: ranks, Reproducible: true}))
+		g := lattice.Must(lattice.NewWith([]int{13, 10, 21}, lattice.Options{Decomposition: mpitest.Dealt(ranks), Reproducible: true}))
 		u, single, rng := lattice.Must(g.NewField(expr.Complex)), lattice.Must(g.NewField(expr.Real, lattice.Single)), g.NewRandom(7)
 		u.Set(expr.Mul(rng.Gaussian(expr.Complex), expr.Exp(expr.Scale(-3.5, g.Coordinate(2)))))
 		single.Set(rng.Gaussian(expr.Real))

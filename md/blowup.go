@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
 )
 
@@ -42,23 +43,27 @@ func (s *Simulation) fail(err error) error {
 		} else if overlap {
 			symptom = "met an infinite force"
 		}
-		err = &BlowUpError{s.step, s.id[lost.Particle], symptom, overlap}
+		err = &BlowUpError{s.step, s.idOf(lost.Particle), symptom, overlap}
 	}
 	s.failed = err
 	return err
 }
 
-// worstAtom names the atom with the largest force or velocity.
+// idOf returns an atom's id, from whichever process has it.
+func (s *Simulation) idOf(atom int) int64 {
+	id := make([]int64, 1)
+	if i := atom - s.first; i >= 0 && i < len(s.id) {
+		id[0] = s.id[i]
+	}
+	process.Merge(id)
+	return id[0]
+}
+
+// worstAtom names an atom whose force is not finite, or else the fastest.
 func (s *Simulation) worstAtom() error {
-	size := make([]float64, len(s.id))
-	for _, field := range []*lattice.ParticleField{s.force, s.velocity} {
-		field.Read(func(atom int, x []float64) { size[atom] += math.Abs(x[0]) + math.Abs(x[1]) + math.Abs(x[2]) })
+	atom, size := s.force.Largest()
+	if finite(size) {
+		atom, _ = s.velocity.Largest()
 	}
-	worst := 0
-	for atom, x := range size {
-		if finite(size[worst]) && !(x <= size[worst]) {
-			worst = atom
-		}
-	}
-	return &lattice.LostError{Particle: worst, Distance: math.NaN()}
+	return &lattice.LostError{Particle: atom, Distance: math.NaN()}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 )
@@ -18,26 +19,28 @@ var reproducibleSteps = flag.Int64("steps", 100, "steps over which decomposition
 func droplet(t testing.TB, cells int) *md.State {
 	state := melt(t, cells)
 	radius := state.Box.Hi[0] / 2
-	all := state.Position
-	state.Position = nil
-	for _, x := range all {
+	all, ids := state.Position, state.ID
+	state.Position, state.ID = nil, nil
+	for i, x := range all {
 		if math.Hypot(math.Hypot(x[0]-radius, x[1]-radius), x[2]-radius) < radius {
-			state.Position = append(state.Position, [3]float64{x[0] + 0.3*radius, x[1] + 3.5*radius, x[2] + radius})
+			state.Position, state.ID = append(state.Position, [3]float64{x[0] + 0.3*radius, x[1] + 3.5*radius, x[2] + radius}), append(state.ID, ids[i])
 		}
 	}
-	state.ID, state.Box.Hi = state.ID[:len(state.Position)], [3]float64{6 * radius, 6 * radius, 6 * radius}
+	state.Box.Hi = [3]float64{6 * radius, 6 * radius, 6 * radius}
 	state.Thermalize(1.2, md.LJ, 1)
 	return state
 }
 
 // The hot gas has close contacts, which change the rounding of forces.
 func TestReproducibleOnAnyDecomposition(t *testing.T) {
-	for name, state := range map[string]*md.State{"liquid": melt(t, 5), "droplet": droplet(t, 6), "hot gas": fcc(t, 4, 0.4, 12), "one cell": melt(t, 1)} {
-		for precision, tolerance := range map[lattice.Precision]float64{lattice.Double: 1e-9, lattice.Mixed: 1e-4} {
+	// Processes must go through the cases in one order, which a map would not give.
+	for i, state := range []*md.State{melt(t, 5), droplet(t, 6), fcc(t, 4, 0.4, 12), melt(t, 1)} {
+		for _, precision := range []lattice.Precision{lattice.Double, lattice.Mixed} {
+			name, tolerance := []string{"liquid", "droplet", "hot gas", "one cell"}[i], []float64{1e-9, 1e-4}[precision]
 			plain := run(t, start(t, state, md.Config{}), 20)
 			var want *md.State
 			var thermo md.Thermo
-			for _, ranks := range []comms.Cartesian{{1, 1, 1}, {1, 3, 1}, {2, 2, 2}, {1, 1, 2}} {
+			for _, ranks := range []comms.Cartesian{{1, 1, 1}, {1, 3, 1}, {2, 2, 2}, {1, 1, 2}, {3, 2, 2}} {
 				config := md.Config{Precision: precision, Machine: lattice.Options{Decomposition: ranks, Reproducible: true}}
 				sim := start(t, state, config)
 				if got := run(t, sim, 20); math.Abs(got.Total-plain.Total) > tolerance || math.Abs(got.Pressure-plain.Pressure) > tolerance {
@@ -59,7 +62,7 @@ func TestReproducibleOnAnyDecomposition(t *testing.T) {
 }
 
 func TestDropletIsBalanced(t *testing.T) {
-	for _, ranks := range []comms.Cartesian{{2, 2, 2}, {1, 3, 1}} {
+	for _, ranks := range []comms.Cartesian{{2, 2, 2}, {1, 4, 1}} {
 		sim := start(t, droplet(t, 14), md.Config{Machine: lattice.Options{Decomposition: ranks}})
 		run(t, sim, 100)
 		imbalance := sim.Particles().Imbalance()
@@ -67,4 +70,11 @@ func TestDropletIsBalanced(t *testing.T) {
 			t.Errorf("%v ranks: the imbalance is %v", ranks, imbalance)
 		}
 	}
+}
+
+func TestMain(m *testing.M) { mpitest.Main(m) }
+
+func TestUnderMPI(t *testing.T) {
+	mpitest.Run(t, "TestReproducibleOnAnyDecomposition", "TestDropletIsBalanced", "TestCrystalEnergyInAnyBox",
+		"TestImagesFollowFreeFlight", "TestEnergyErrorIsOfSecondOrder")
 }

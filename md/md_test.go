@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/md"
 )
 
@@ -30,6 +31,7 @@ func start(t testing.TB, state *md.State, config md.Config) *md.Simulation {
 	if config.TimeStep == 0 {
 		config.TimeStep = 0.005
 	}
+	config.Machine.Decomposition = mpitest.Dealt(config.Machine.Decomposition)
 	sim, err := md.New(state, config)
 	if err != nil {
 		t.Fatal(err)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"sync/atomic"
+
+	"github.com/weft-hpc/weft/comms/process"
 )
 
 const (
@@ -49,5 +51,5 @@ func (s *Simulation) closeContact() bool {
 			found.Store(true)
 		}
 	})
-	return found.Load()
+	return process.Any(found.Load())
 }

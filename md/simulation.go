@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -26,7 +27,8 @@ type Config struct {
 // Simulation integrates Newton's equations by the velocity Verlet method.
 type Simulation struct {
 	config Config
-	id     []int64
+	id     []int64 // of this process's share, whose numbers start at first
+	first  int
 	mass   float64
 	step   int64
 	failed error
@@ -51,7 +53,7 @@ const maxExtent = 5e7
 // New starts a simulation at step 0 from a copy of the state, whose box must lie
 // within 5e7 sigma of the origin. Call Close when done.
 func New(state *State, config Config) (*Simulation, error) {
-	if err := errors.Join(state.check(), config.Potential.Check()); err != nil {
+	if err := process.Agree(errors.Join(state.check(), config.Potential.Check())); err != nil {
 		return nil, err
 	}
 	if !positive(config.TimeStep) {
@@ -64,11 +66,13 @@ func New(state *State, config Config) (*Simulation, error) {
 	s := &Simulation{config: config, id: slices.Clone(state.ID), mass: state.Mass}
 	var err error
 	if s.particles, err = lattice.NewParticles(state.Box, state.Position, state.Image, config.Machine); err != nil {
+		var named error // by the process that has the atom
 		if lost, ok := errors.AsType[*lattice.LostError](err); ok {
-			err = fmt.Errorf("atom %d is at %v, too far from the box", state.ID[lost.Particle], state.Position[lost.Particle])
+			named = fmt.Errorf("atom %d is at %v, too far from the box", state.ID[lost.Particle], state.Position[lost.Particle])
 		}
-		return nil, err
+		return nil, cmp.Or(process.Agree(named), err)
 	}
+	s.first, _ = s.particles.Share()
 	if err := s.prepare(state); err != nil {
 		s.Close()
 		return nil, err
@@ -78,7 +82,7 @@ func New(state *State, config Config) (*Simulation, error) {
 
 func (s *Simulation) prepare(state *State) (err error) {
 	p, lj := s.particles, s.config.Potential
-	if err := checkCrowding(state, lj); err != nil {
+	if err := process.Agree(checkCrowding(state, lj)); err != nil {
 		return err
 	}
 	if s.velocity, err = p.NewField(expr.Vector(3)); err != nil {
@@ -87,8 +91,12 @@ func (s *Simulation) prepare(state *State) (err error) {
 	if s.force, err = p.NewField(expr.Vector(3)); err != nil {
 		return err
 	}
-	if state.Velocity != nil {
-		s.velocity.Fill(func(atom int, v []float64) { copy(v, state.Velocity[atom][:]) })
+	if process.Any(state.Velocity != nil) {
+		s.velocity.Fill(func(atom int, v []float64) {
+			if state.Velocity != nil {
+				copy(v, state.Velocity[atom-s.first][:])
+			}
+		})
 	}
 
 	r := expr.NewSymbol("r", expr.Real)
@@ -115,6 +123,9 @@ func (s *Simulation) prepare(state *State) (err error) {
 	return nil
 }
 
+// stopEvery is the steps between two times that processes agree on whether to stop.
+const stopEvery = 10
+
 // Run advances by so many steps. The result does not depend on how a run is cut
 // into calls. If ctx is cancelled, Run stops after a whole step and returns the
 // context's error, and the simulation can go on. After a [*BlowUpError] it cannot.
@@ -131,8 +142,8 @@ func (s *Simulation) Run(ctx context.Context, steps int64) error {
 		if s.step == last {
 			return s.conclude(s.finish)
 		}
-		if ctx.Err() != nil {
-			return cmp.Or(s.conclude(s.finish), ctx.Err())
+		if (process.Count() == 1 || s.step%stopEvery == 0) && process.Any(ctx.Err() != nil) {
+			return cmp.Or(s.conclude(s.finish), ctx.Err(), context.Canceled)
 		}
 		if err := s.pairs.Forces(s.force); err != nil {
 			return s.fail(err)

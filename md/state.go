@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
 )
 
 // State is a set of atoms in a periodic box. Its per-atom slices are in the
-// order of increasing id.
+// order of increasing id. Under MPI it is one process's share of the atoms, and
+// the ids go on increasing from one process to the next.
 type State struct {
 	Box      lattice.Box
 	ID       []int64
@@ -25,7 +27,7 @@ type State struct {
 
 func (s *State) check() error {
 	n := len(s.Position)
-	if n == 0 {
+	if !process.Any(n > 0) {
 		return errors.New("there are no atoms")
 	}
 	if len(s.ID) != n || s.Velocity != nil && len(s.Velocity) != n {

@@ -9,7 +9,7 @@ import (
 
 // Element is what an Array can hold.
 type Element interface {
-	~byte | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64 | ~complex64 | ~complex128
+	~byte | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64 | ~complex64 | ~complex128 | ~[3]float64 | ~[3]int32
 }
 
 // Bytes returns the memory of s, to be passed to a program as a buffer.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft-hpc/weft/bench"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -25,6 +26,8 @@ With no case it runs them all. The cases are:
   laplacian   the nearest-neighbour stencil on real numbers
   meson       a trace of two propagators and four gamma matrices
   lj          the Lennard-Jones liquid; the grid counts fcc cells
+  halo        the faces that a stencil exchanges between ranks
+  collectives each strategy of each collective; the grid counts a message's numbers
   race        lj beside LAMMPS and GROMACS, where they are installed`
 
 const examples = `  weft-bench
@@ -76,7 +79,7 @@ func command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // choose returns the cases that the arguments name, and whether the race is one.
 func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error) {
-	cases, races = bench.Cases(), len(args) == 0
+	cases, races = bench.Cases(), len(args) == 0 && process.Count() == 1
 	if len(args) > 0 {
 		races = args[0] == race
 		cases = slices.DeleteFunc(cases, func(c bench.Case) bool { return c.String() != args[0] })
@@ -103,7 +106,7 @@ func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error
 
 func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.Case, w io.Writer) error {
 	if !f.json && len(cases) > 0 {
-		fmt.Fprintf(w, "%-10s %-12s %-9s %-7s %7s %10s %9s %9s  %s\n", "case", "grid", "precision", "simd", "threads", "seconds", "rate", "ceiling", "unit")
+		fmt.Fprintf(w, "%-11s %-12s %-9s %-7s %7s %10s %9s %9s  %s\n", "case", "grid", "precision", "simd", "threads", "seconds", "rate", "ceiling", "unit")
 	}
 	for _, c := range cases {
 		for _, precision := range f.precisions {
@@ -116,18 +119,31 @@ func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.C
 				}
 				err = json.NewEncoder(w).Encode(r)
 			default:
-				_, err = fmt.Fprintf(w, "%-10v %-12v %-9v %-7s %7d %10.3g %9.1f %9.1f  %s\n",
+				_, err = fmt.Fprintf(w, "%-11v %-12v %-9v %-7s %7d %10.3g %9.1f %9.1f  %s\n",
 					r.Case, comms.Cartesian(r.Grid), r.Precision, r.SIMD, r.Threads, r.Seconds, r.Rate, r.Ceiling, r.Unit)
 			}
-			if err != nil {
+			if err := process.Agree(err); err != nil {
 				return err
 			}
-			if f.machine.ShowLayout && !f.json && r.Layout != "" {
-				fmt.Fprintf(w, "%-10s %s\n", "", r.Layout)
+			if !f.json {
+				f.details(&r, w)
 			}
 		}
 	}
 	return nil
+}
+
+// details prints what does not fit a row of the table.
+func (f *flags) details(r *bench.Result, w io.Writer) {
+	if f.machine.ShowLayout && r.Layout != "" {
+		fmt.Fprintf(w, "%-10s %s\n", "", r.Layout)
+	}
+	for _, e := range r.Exchanges {
+		fmt.Fprintf(w, "%-10s %-22s %4d ranks %10.3g s %8.2f GB/s, from a rank at most %d messages and %d bytes\n", "", e.Strategy, e.Ranks, e.Seconds, e.Rate, e.Messages, e.Bytes)
+	}
+	if r.Profile != nil {
+		fmt.Fprintln(w, r.Profile)
+	}
 }
 
 func (f *flags) race(ctx context.Context, suite *bench.Suite, w io.Writer) error {

@@ -34,7 +34,7 @@ func TestMatchesLAMMPS(t *testing.T) {
 		for precision, tolerance := range map[string]float64{"double": 1e-9, "mixed": 1e-4} {
 			worst := 0.0
 			for name, want := range afterHundredSteps {
-				for _, ranks := range []string{"1x1x1", "1x1x2", "2x2x2"} {
+				for _, ranks := range []string{"1x1x1", "1x1x2", "1x3x1", "2x2x2", "3x2x2"} {
 					rows, _ := runJSON(t, "--input", "testdata/"+name+".data.gz", "--steps", "100", "--out", "none",
 						"--simd", target.String(), "--precision", precision, "--decomposition", ranks)
 					d := difference(rows[1], want)

@@ -6,7 +6,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/internal/cli"
+	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 )
 
@@ -36,6 +38,7 @@ type summary struct {
 	Precision     string  `json:"precision"`
 	Threads       int     `json:"threads"`
 	Decomposition []int   `json:"decomposition"`
+	Processes     int     `json:"processes"`
 	Drift         float64 `json:"energy_drift"`
 	Trajectory    string  `json:"trajectory,omitempty"`
 }
@@ -75,7 +78,12 @@ func (r *report) header(f *flags, s *setup) {
 	line("box", "%.8g x %.8g x %.8g, periodic, density %.6g", edges[0], edges[1], edges[2], float64(p.Len())/p.Box().Volume())
 	line("potential", "Lennard-Jones, epsilon %g, sigma %g, cutoff %.12g, shift %v, tail %s", lj.Epsilon, lj.Sigma, lj.Cutoff, lj.Shift, map[bool]string{true: "on", false: "off"}[lj.Tail])
 	line("run", "nve, %s of %g, %v units", plural(int(f.steps), "step"), s.config.TimeStep, s.config.Units)
-	line("machine", "%v, %v precision, %s, decomposition %v", p.Options().Target, precision, plural(l.Threads, "thread"), p.Options().Decomposition)
+	workers := plural(l.Threads, "thread")
+	if process.Count() > 1 {
+		workers = fmt.Sprintf("%d MPI processes of %s", process.Count(), workers)
+	}
+	line("machine", "%v, %v precision%s, %s, decomposition %v", p.Options().Target, precision,
+		map[bool]string{true: ", reproducible"}[f.machine.Reproducible], workers, p.Options().Decomposition)
 	if f.machine.ShowLayout {
 		line("layout", "%s, %d lanes, local volume %.6g x %.6g x %.6g, %d atoms a rank on average",
 			plural(l.Ranks, "rank"), l.Lanes, l.LocalVolume[0], l.LocalVolume[1], l.LocalVolume[2], p.Len()/l.Ranks)
@@ -104,7 +112,7 @@ func (r *report) summary(elapsed time.Duration) error {
 	p, last := r.sim.Particles(), r.sim.Thermo()
 	s := summary{Atoms: p.Len(), Steps: last.Step, Seconds: max(elapsed, 1).Seconds(), SIMD: p.Options().Target.String(),
 		Precision: r.sim.Pairs().Precision().String(), Threads: p.Options().Threads, Decomposition: p.Options().Decomposition,
-		Drift: last.Total - r.first.Total}
+		Processes: process.Count(), Drift: last.Total - r.first.Total}
 	s.Rate = float64(s.Atoms) * float64(s.Steps) / s.Seconds
 	if r.out != nil {
 		s.Trajectory = r.out.path
@@ -113,5 +121,15 @@ func (r *report) summary(elapsed time.Duration) error {
 		return json.NewEncoder(r.w).Encode(map[string]summary{"summary": s})
 	}
 	_, err := fmt.Fprintf(r.w, "\n%s in %.3g s: %.3g million atom-steps/s, energy drift %+.3g per atom\n", plural(int(s.Steps), "step"), s.Seconds, s.Rate/1e6, s.Drift)
+	return err
+}
+
+func (r *report) profile() error {
+	profile := r.sim.Particles().Profile()
+	if r.json {
+		return json.NewEncoder(r.w).Encode(map[string]lattice.Profile{"profile": profile})
+	}
+	_, err := fmt.Fprintf(r.w, "\n%v\nThe list was built %s. At the last, the pair work's imbalance was %.1f%%.\n",
+		profile, plural(r.sim.Pairs().Builds(), "time"), 100*r.sim.Particles().Imbalance())
 	return err
 }

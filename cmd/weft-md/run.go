@@ -7,18 +7,19 @@ import (
 	"io"
 	"time"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/md"
 )
 
 func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
-	if err := checkOutput(f); err != nil {
+	if err := process.Agree(checkOutput(f)); err != nil {
 		return err
 	}
 	s, err := newSetup(f)
 	if err != nil {
 		return err
 	}
-	if err := ctx.Err(); err != nil {
+	if err := process.Agree(ctx.Err()); err != nil {
 		return err
 	}
 	bar := newProgress(stderr, f.steps)
@@ -30,7 +31,7 @@ func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
 	}
 	defer sim.Close()
 	// This is the last moment at which --force has not replaced the old file.
-	if err := ctx.Err(); err != nil {
+	if err := process.Agree(ctx.Err()); err != nil {
 		return err
 	}
 	out, err := createTrajectory(f, s, sim)
@@ -45,11 +46,15 @@ func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
 		bar.clear()
 		return r.row(row)
 	})
-	if err := out.close(err); err != nil {
+	if err := process.Agree(out.close(err)); err != nil {
 		return err
 	}
 	bar.clear()
-	return r.summary(time.Since(start))
+	err = r.summary(time.Since(start))
+	if f.machine.Profile {
+		err = errors.Join(err, r.profile())
+	}
+	return err
 }
 
 // loop runs from one row or frame to the next.
@@ -60,14 +65,14 @@ func loop(ctx context.Context, f *flags, sim *md.Simulation, out *trajectory, sh
 	}
 	for {
 		row := sim.Thermo()
-		step, stopped := row.Step, ctx.Err() != nil
+		step, stopped := row.Step, process.Any(ctx.Err() != nil)
 		if step%f.every == 0 {
 			if err := out.frame(sim); err != nil {
 				return err
 			}
 		}
 		if step%thermo == 0 || step == f.steps || stopped {
-			if err := errors.Join(out.thermo(row), show(row)); err != nil {
+			if err := process.Agree(errors.Join(out.thermo(row), show(row))); err != nil {
 				return err
 			}
 		}

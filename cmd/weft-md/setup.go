@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/md"
 	"github.com/weft-hpc/weft/md/datafile"
@@ -26,8 +27,11 @@ func newSetup(f *flags) (*setup, error) {
 	var err error
 	if f.input == "" {
 		err = s.crystal(f)
-	} else if file, err = datafile.Read(f.input); err == nil {
-		err = s.fromFile(f, file)
+	} else {
+		file, err = datafile.ReadShare(f.input, process.Index(), process.Count())
+		if err = process.Agree(err); err == nil {
+			err = s.fromFile(f, file)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -73,10 +77,10 @@ func (s *setup) fromFile(f *flags, file *datafile.File) (err error) {
 			return cli.WrongCall("%s is in %v units, which contradicts --units %v", f.input, s.config.Units, f.units)
 		}
 	}
-	if s.state, err = md.FromDataFile(file); err != nil {
+	if s.state, s.species, err = md.FromDataFile(file); err != nil {
 		return fmt.Errorf("%s: %w", f.input, err)
 	}
-	s.source, s.species = f.input, file.Type[0]
+	s.source = f.input
 	return nil
 }
 

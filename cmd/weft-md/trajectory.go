@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
@@ -27,13 +28,18 @@ const singleExtent = 1e-4 * (1 << 23)
 type trajectory struct {
 	path   string
 	write  elements
-	writer *h5md.Writer
+	writer *h5md.Writer // in process 0
 	frames int
+	// share is this process's atoms in the frame being written, under MPI.
+	share h5md.Frame
 }
+
+// pieceAtoms is how many atoms process 0 collects from the others at a time.
+const pieceAtoms = 1 << 18
 
 // checkOutput finds what would stop createTrajectory, before any work is done.
 func checkOutput(f *flags) error {
-	if f.out == none {
+	if f.out == none || process.Index() != 0 {
 		return nil
 	}
 	old, err := os.Stat(f.out)
@@ -65,7 +71,7 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 	header := h5md.Header{
 		Version:  cli.Version,
 		Units:    map[md.Units]h5md.Units{md.LJ: h5md.Reduced, md.Real: h5md.Real, md.Metal: h5md.Metal}[s.config.Units],
-		ID:       s.state.ID,
+		Atoms:    sim.Particles().Len(),
 		Mass:     slices.Repeat([]float64{s.state.Mass}, int(s.species)),
 		Single:   sim.Pairs().Precision() == lattice.Mixed && s.state.Extent() <= singleExtent*lj.Sigma,
 		Position: f.write.position, Velocity: f.write.velocity, Force: f.write.force,
@@ -79,22 +85,42 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 			{Name: "cutoff", Value: fmt.Sprint(lj.Cutoff)},
 			{Name: "shift", Value: lj.Shift.String()},
 			{Name: "tail", Value: fmt.Sprint(lj.Tail)},
+			{Name: "reproducible", Value: fmt.Sprint(f.machine.Reproducible)},
 			{Name: "precision", Value: sim.Pairs().Precision().String()},
 		},
 	}
-	if s.species != 1 {
-		header.Species = slices.Repeat([]int32{s.species}, len(s.state.ID))
-	}
 	t := &trajectory{path: f.out, write: f.write}
-	var err error
-	if f.out != "" {
-		t.writer, err = h5md.Create(f.out, header, f.force)
-		return t, err
+	if process.Count() > 1 {
+		header.Piece = pieceAtoms
+		vectors := func(wanted bool) [][3]float64 { return make([][3]float64, len(s.state.ID)*index(wanted)) }
+		t.share = h5md.Frame{Position: vectors(f.write.position), Image: make([][3]int32, len(s.state.ID)*index(f.write.position)),
+			Velocity: vectors(f.write.velocity), Force: vectors(f.write.force)}
+	}
+	t.share.First, _ = sim.Particles().Share()
+	return t, process.Lead(func(announce func(first, end int)) error {
+		header.Identify = func(first int, id []int64, species []int32) {
+			announce(first, first+len(id))
+			process.Collect(id, first, first+len(id), s.state.ID, t.share.First)
+			for i := range species {
+				species[i] = s.species
+			}
+		}
+		return t.create(header, f.force)
+	}, func(first, end int) { process.Collect(nil, first, end, s.state.ID, t.share.First) })
+}
+
+func index(set bool) int { return map[bool]int{true: 1}[set] }
+
+// create makes the named file, or else the first free one of the default names.
+func (t *trajectory) create(header h5md.Header, overwrite bool) (err error) {
+	if t.path != "" {
+		t.writer, err = h5md.Create(t.path, header, overwrite)
+		return err
 	}
 	t.path = defaultName
 	for n := 1; ; n++ {
 		if t.writer, err = h5md.Create(t.path, header, false); !errors.Is(err, fs.ErrExist) {
-			return t, err
+			return err
 		}
 		t.path = fmt.Sprintf("md.%d.h5md", n)
 	}
@@ -105,23 +131,48 @@ func (t *trajectory) frame(sim *md.Simulation) error {
 		return nil
 	}
 	t.frames++
-	return t.writer.WriteFrame(func(frame *h5md.Frame) {
-		now, box := sim.Thermo(), sim.Particles().Box()
-		frame.Step, frame.Time, frame.Lo, frame.Edges = now.Step, now.Time, box.Lo, box.Edges()
-		if t.write.position {
-			sim.Positions(frame.Position, frame.Image)
-		}
-		if t.write.velocity {
-			sim.Velocities(frame.Velocity)
-		}
-		if t.write.force {
-			sim.Forces(frame.Force)
-		}
-	})
+	alone := process.Count() == 1
+	if !alone {
+		t.read(&t.share, sim)
+	}
+	return process.Lead(func(announce func(first, end int)) error {
+		return t.writer.WriteFrame(func(frame *h5md.Frame) {
+			now, box := sim.Thermo(), sim.Particles().Box()
+			frame.Step, frame.Time, frame.Lo, frame.Edges = now.Step, now.Time, box.Lo, box.Edges()
+			if alone {
+				t.read(frame, sim)
+				return
+			}
+			end := frame.First + max(len(frame.Position), len(frame.Velocity), len(frame.Force))
+			announce(frame.First, end)
+			t.collect(frame, end)
+		})
+	}, func(first, end int) { t.collect(&h5md.Frame{First: first}, end) })
+}
+
+// read fills a frame with this process's atoms.
+func (t *trajectory) read(frame *h5md.Frame, sim *md.Simulation) {
+	if t.write.position {
+		sim.Positions(frame.Position, frame.Image)
+	}
+	if t.write.velocity {
+		sim.Velocities(frame.Velocity)
+	}
+	if t.write.force {
+		sim.Forces(frame.Force)
+	}
+}
+
+// collect fills a piece of a frame in process 0 from all processes' shares.
+func (t *trajectory) collect(piece *h5md.Frame, end int) {
+	process.Collect(piece.Position, piece.First, end, t.share.Position, t.share.First)
+	process.Collect(piece.Image, piece.First, end, t.share.Image, t.share.First)
+	process.Collect(piece.Velocity, piece.First, end, t.share.Velocity, t.share.First)
+	process.Collect(piece.Force, piece.First, end, t.share.Force, t.share.First)
 }
 
 func (t *trajectory) thermo(row md.Thermo) error {
-	if t == nil {
+	if t == nil || t.writer == nil {
 		return nil
 	}
 	return t.writer.WriteThermo(h5md.Thermo(row))
@@ -129,7 +180,7 @@ func (t *trajectory) thermo(row md.Thermo) error {
 
 // close finishes the file, and adds to the error of a failed run what is in it.
 func (t *trajectory) close(failure error) error {
-	if t == nil {
+	if t == nil || t.writer == nil {
 		return failure
 	}
 	if err := t.writer.Close(); err != nil && !errors.Is(failure, err) {

@@ -9,11 +9,15 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 )
 
 // Version is Weft's.
@@ -54,7 +58,29 @@ func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer)
 		signal.Ignore(syscall.SIGHUP)
 		stop()
 	})
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	name := filepath.Base(os.Args[0])
+	if err := process.Start(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		os.Exit(1)
+	}
+	// The processes agree on results and errors, so the first speaks for all.
+	stdout, stderr := io.Writer(os.Stdout), io.Writer(os.Stderr)
+	if process.Index() != 0 {
+		stdout, stderr = io.Discard, io.Discard
+	}
+	status := 1
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case process.LostError:
+			fmt.Fprintf(os.Stderr, "%s: %v\n", name, r)
+		default:
+			panic(r)
+		}
+		comms.Finish(status != 0)
+		os.Exit(status)
+	}()
+	status = run(ctx, os.Args[1:], stdout, stderr)
 }
 
 // New returns a command with no flags yet.

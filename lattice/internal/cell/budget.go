@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -30,7 +31,7 @@ func (st *Stencil) afford(l *Layout, particles int) error {
 	ghosts, neighbours := n*shell/(2*a*b*c), n*ball/(ranks*a*b*c)
 	words := n * neighbours / 2 / float64(st.rows*cluster)
 
-	err := simd.CheckMemory(ranks*float64(len(st.steps))*linkBytes + ghosts*float64(st.bytes(1+st.rows)+ghostBytes) + 4*words)
+	err := simd.CheckMemory((ranks*float64(len(st.steps))*linkBytes + ghosts*float64(st.bytes(1+st.rows)+ghostBytes) + 4*words) / float64(process.Count()))
 	if err != nil {
 		return fmt.Errorf("%w\nThe cutoff %g brings about %.2g neighbours to each particle and %.2g ghosts to each rank: try a shorter one",
 			err, st.Cutoff, neighbours, ghosts/ranks)

@@ -3,6 +3,7 @@ package cell
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
@@ -62,6 +63,9 @@ func (s *Store) migrate() error {
 		width += f.Components
 	}
 	for more := s.comm.Size() > 1; more; more = s.moving[0] > 0 {
+		if s.sorts == 0 { // at the start any particle may be anywhere
+			s.scatter(width)
+		}
 		for axis, n := range s.layout.Grid {
 			if n > 1 {
 				s.pass(axis, width)
@@ -123,6 +127,17 @@ func (s *Store) remove(slot int) {
 	}
 	s.Fields[Position].Data[offset(slot, 3)] = far
 	s.count--
+}
+
+// scatter sends each record in transit straight to its owner.
+func (s *Store) scatter(width int) {
+	parts := make([][]float64, s.comm.Size())
+	for record := range slices.Chunk(s.transit, width) {
+		owner := s.layout.Owner(record)
+		parts[owner] = append(parts[owner], record...)
+	}
+	comms.AllToAll(s.comm, parts, parts)
+	s.transit = slices.Concat(parts...)
 }
 
 // pass moves each record in transit one rank along an axis, the shorter way

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/internal/clock"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -19,6 +20,8 @@ type Pair struct {
 	// Totals has the energy and the virial over all ranks, after an Apply that
 	// measures them.
 	Totals [2]float64
+	// Lost is the same on all ranks, after an Apply that has stopped for it.
+	Lost *LostError
 	// Builds counts the lists built.
 	Builds int
 
@@ -58,18 +61,23 @@ func (st *Stencil) On(s *Store) *Pair {
 // if the old one could miss a pair. It is collective.
 func (p *Pair) Apply(field *Field, measure bool, floats []float64) error {
 	s := p.store
+	s.Clock.Begin()
+	p.Lost = nil
 	stale := p.sorts != s.sorts
 	if !stale {
 		p.follow()
+		s.comm.AllReduce(p.moved[:], twoLargest)
+		s.Clock.End(clock.Track)
 		if limit := p.Skin + p.MaxMove; !(p.moved[0] <= limit*limit) {
-			return p.lost()
+			p.Lost = p.lost()
+			return nil
 		}
 		// Two particles have closed in by no more than the two longest moves.
-		s.comm.AllReduce(p.moved[:], twoLargest)
 		stale = math.Sqrt(p.moved[0])+math.Sqrt(p.moved[1]) > p.Skin
 	}
 	if !stale {
 		p.forward()
+		s.Clock.End(clock.Halo)
 	} else if err := p.rebuild(field); err != nil {
 		return err
 	}
@@ -112,7 +120,9 @@ func (p *Pair) evaluate(field *Field, measure bool) {
 			p.exactSums[i].addLanes(p.vectors(energyResult+2*i, 2), quanta)
 		}
 	}
+	p.store.Clock.End(clock.Force)
 	p.reverse(field)
+	p.store.Clock.End(clock.Halo)
 }
 
 // refit reports whether the terms just found call for other limits. It is
@@ -149,9 +159,11 @@ func (p *Pair) rebuild(field *Field) error {
 	if err := s.migrate(); err != nil {
 		return err
 	}
+	s.Clock.End(clock.Migrate)
 	if err := s.sort(field, p.radius/16); err != nil {
 		return err
 	}
+	s.Clock.End(clock.Sort)
 	if err := p.planHalo(); err != nil {
 		return err
 	}
@@ -162,12 +174,16 @@ func (p *Pair) rebuild(field *Field) error {
 	if err := cmp.Or(p.coords.Resize(all), p.listed.Resize(p.bytes(s.Slots)), p.sums.Resize(all*p.rows)); err != nil {
 		return err
 	}
+	s.Clock.End(clock.Halo)
 	p.follow()
 	copy(p.listed.Data, p.coords.Data)
+	s.Clock.End(clock.Track)
 	p.forward()
+	s.Clock.End(clock.Halo)
 	if err := p.search(p.calls.search); err != nil {
 		return err
 	}
+	s.Clock.End(clock.Search)
 	p.sorts = s.sorts
 	p.Builds++
 	return nil

@@ -4,6 +4,7 @@ import (
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/clock"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -132,6 +133,8 @@ func (st *Statement) On(s *Store) *Pass {
 // Run runs the pass with the statement's arguments. It is collective.
 func (p *Pass) Run(floats []float64) {
 	s := p.store
+	s.Clock.Begin()
+	defer s.Clock.End(clock.Statements)
 	for i, f := range p.fields {
 		p.buffers[1+i] = s.Fields[f].Bytes()
 	}

@@ -6,10 +6,12 @@ package cell
 
 import (
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/internal/clock"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -73,6 +75,8 @@ type Store struct {
 	Fields []*Field
 	// Slots is a multiple of Block. Some slots are empty.
 	Slots int
+	// Clock, if set, times the rank's work.
+	Clock *clock.Clock
 
 	kernels *Kernels
 	comm    *comms.Comm
@@ -141,6 +145,17 @@ func (s *Store) Add(record []float64) {
 // Particle returns the number of the particle in a slot, or false if it is empty.
 func (s *Store) Particle(slot int) (int, bool) {
 	return int(s.Fields[Index].Data[slot]), s.Fields[Position].Data[offset(slot, 3)] != far
+}
+
+// All yields the slot and the number of each particle.
+func (s *Store) All() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for slot := range s.Slots {
+			if particle, ok := s.Particle(slot); ok && !yield(slot, particle) {
+				return
+			}
+		}
+	}
 }
 
 // Free gives back the store's memory.

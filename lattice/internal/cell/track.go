@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/weft-hpc/weft/simd"
@@ -69,10 +70,10 @@ func (g *tile) track(b *simd.Builder, exact bool) {
 	}
 }
 
-// lost returns the error for this rank's particle that has moved furthest.
-func (p *Pair) lost() error {
+// lost returns the error for the particle that has moved furthest. It is collective.
+func (p *Pair) lost() *LostError {
 	s := p.store
-	worst := &LostError{Distance: -1}
+	worst := []float64{-1, 0}
 	for slot := range s.Slots {
 		var x [3]float64
 		s.Fields[Position].Get(slot, x[:])
@@ -87,9 +88,18 @@ func (p *Pair) lost() error {
 			distance = math.Hypot(distance, x[c]-s.centre(c)-was)
 		}
 		particle, live := s.Particle(slot)
-		if (live || math.Abs(distance) > far/2) && !math.IsNaN(worst.Distance) && !(distance <= worst.Distance) {
-			worst.Particle, worst.Distance = particle, distance
+		if live || distance > far/2 {
+			Worst(worst, []float64{distance, float64(particle)})
 		}
 	}
-	return worst
+	s.comm.AllReduce(worst, Worst)
+	return &LostError{int(worst[1]), worst[0]}
+}
+
+// Worst merges two pairs of a size and a particle's number. It keeps the larger,
+// with NaN above all, and of equals the first particle.
+func Worst(into, from []float64) {
+	if cmp.Or(cmp.Compare(-from[0], -into[0]), cmp.Compare(from[1], into[1])) < 0 {
+		copy(into, from)
+	}
 }

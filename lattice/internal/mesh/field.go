@@ -50,7 +50,7 @@ type Field struct {
 // NewField returns a field of zeros.
 func (m *Mesh) NewField(format Format, boundaries []Boundary) (*Field, error) {
 	f := &Field{format, boundaries, m, make([]simd.Array[byte], len(m.parts))}
-	for rank := range m.parts {
+	for rank := range m.local {
 		if err := f.reserve(rank, 0); err != nil {
 			f.Free()
 			return nil, err

@@ -51,6 +51,12 @@ type blockKey struct {
 	along    coords
 }
 
+// haloBlock is where such a run starts, and whether other ranks send some of it.
+type haloBlock struct {
+	first    int
+	imported bool
+}
+
 // run is a range of outer sites that one rank needs from another.
 type run = [2]uint32
 
@@ -74,7 +80,7 @@ type halo struct {
 	imports, exports []traffic
 
 	// These serve only while the plan is built.
-	blocks    map[blockKey]int
+	blocks    map[blockKey]haloBlock
 	patternAt map[pattern]uint32
 	chunked   int
 }
@@ -82,29 +88,31 @@ type halo struct {
 // chunkVectors is about how many vectors one call of the halo kernel writes.
 const chunkVectors = 1 << 12
 
-// block returns the first site of a block of so many, and plans it if it is new.
-func (b *planner) block(h *halo, key *blockKey, count int) int {
-	first, ok := h.blocks[*key]
+// block returns a block of so many sites, and plans it if it is new.
+func (b *planner) block(h *halo, key *blockKey, count int) haloBlock {
+	found, ok := h.blocks[*key]
 	if ok {
-		return first
+		return found
 	}
 	if len(h.chunks) == 0 || (h.sites-h.chunked)*h.format.Components > chunkVectors {
 		h.chunks, h.chunked = append(h.chunks, len(h.moves)), h.sites
 	}
-	first = b.part.sites(h.format.half()) + h.sites
-	h.blocks[*key], h.sites = first, h.sites+count
+	found.first = b.part.sites(h.format.half()) + h.sites
+	h.sites += count
 	var counts coords
 	for axis := range b.Extents {
 		counts[axis] = len(key.readings[axis].sources)
 	}
 	for choice := range product(counts[:len(b.Extents)]) {
-		b.move(h, key, &choice, first, count)
+		found.imported = b.move(h, key, &choice, found.first, count) || found.imported
 	}
-	return first
+	h.blocks[*key] = found
+	return found
 }
 
-// move plans the copy from one source on each axis.
-func (b *planner) move(h *halo, key *blockKey, choice *coords, first, count int) {
+// move plans the copy from one source on each axis, and reports whether that lies
+// on another rank.
+func (b *planner) move(h *halo, key *blockKey, choice *coords, first, count int) bool {
 	whole := pattern{factor: 1}
 	var slab, outer coords
 	for lane := range b.lanes {
@@ -125,7 +133,7 @@ func (b *planner) move(h *halo, key *blockKey, choice *coords, first, count int)
 		}
 	}
 	if whole.from == [16]int8{} {
-		return
+		return false
 	}
 	moves, source := &h.moves, first // a fixed value reads anything
 	if peer := b.Ranks.Rank(slab[:len(b.Extents)]); !whole.fixed {
@@ -147,6 +155,7 @@ func (b *planner) move(h *halo, key *blockKey, choice *coords, first, count int)
 			*moves = append(*moves, uint32(first*halves+to), uint32(source*halves+from), uint32(count), h.store(b.target, part))
 		}
 	}
+	return moves != &h.moves
 }
 
 func (h *halo) importFrom(peer int) *traffic {

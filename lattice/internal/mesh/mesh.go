@@ -3,6 +3,8 @@ package mesh
 import (
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
+	"github.com/weft-hpc/weft/internal/clock"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -14,6 +16,10 @@ type Mesh struct {
 	compile func(*simd.Program) *asm.Kernel
 	world   *comms.World
 	team    int
+	// This process has the ranks from first to end. Others' parts have no memory.
+	first, end int
+	// Clocks times each worker, where it is not nil.
+	Clocks []*clock.Clock
 
 	plans  map[string]*plan
 	tables map[table][]simd.Array[byte] // by rank
@@ -21,11 +27,25 @@ type Mesh struct {
 }
 
 // New returns a mesh. Its workers run until Close.
-func New(extents []int, ranks comms.Cartesian, threads int, target simd.Target, compile func(*simd.Program) *asm.Kernel) *Mesh {
-	team := max(1, threads/ranks.Size())
+func New(extents []int, ranks comms.Cartesian, threads int, target simd.Target, compile func(*simd.Program) *asm.Kernel) (*Mesh, error) {
+	team := max(1, threads*process.Count()/ranks.Size())
+	world, err := comms.NewJob(team*ranks.Size(), threads)
+	first, end := process.Share(ranks.Size())
 	return &Mesh{layout: newLayout(extents, ranks, target.Lanes(simd.F32)), target: target, compile: compile,
-		world: comms.NewWorld(team*ranks.Size(), threads), team: team,
-		plans: map[string]*plan{}, tables: map[table][]simd.Array[byte]{}, spares: map[spareKey]*Field{}}
+		world: world, team: team, first: first, end: end,
+		plans: map[string]*plan{}, tables: map[table][]simd.Array[byte]{}, spares: map[spareKey]*Field{}}, err
+}
+
+// World returns the workers.
+func (m *Mesh) World() *comms.World { return m.world }
+
+// local yields the ranks of this process.
+func (m *Mesh) local(yield func(rank int) bool) {
+	for rank := m.first; rank < m.end; rank++ {
+		if !yield(rank) {
+			return
+		}
+	}
 }
 
 // Close ends the workers and frees the scratch memory. Fields have their own Free.
@@ -52,6 +72,15 @@ type job struct {
 	task func(*comms.Comm) error
 }
 
+// timedJob is newJob for work that a profile counts as a phase.
+func (m *Mesh) timedJob(phase clock.Phase, work func(worker)) job {
+	return m.newJob(func(w worker) {
+		m.Clocks[w.id].Begin()
+		work(w)
+		m.Clocks[w.id].End(phase)
+	})
+}
+
 func (m *Mesh) newJob(work func(worker)) job {
 	return job{work, func(c *comms.Comm) error {
 		work(worker{c, c.Rank(), c.Rank() / m.team, c.Rank() % m.team, m.team})
@@ -62,23 +91,18 @@ func (m *Mesh) newJob(work func(worker)) job {
 // run does a job. A small one that sends no message is not worth waking anyone.
 func (m *Mesh) run(j job, small bool) {
 	if small {
-		for rank := range m.parts {
+		for rank := range m.local {
 			j.work(worker{id: rank * m.team, rank: rank, of: 1})
 		}
 	} else if err := m.world.Run(j.task); err != nil {
-		panic(err)
+		panic(process.Lost(err))
 	}
-}
-
-// Parallel splits the range 0 to n among all workers.
-func (m *Mesh) Parallel(n int, work func(first, end int)) {
-	m.run(m.newJob(func(w worker) { work(n*w.id/m.world.Size(), n*(w.id+1)/m.world.Size()) }), false)
 }
 
 // calls returns a call of the kernel for each worker.
 func (m *Mesh) calls(k *asm.Kernel) []*asm.Call {
 	calls := make([]*asm.Call, m.world.Size())
-	for i := range calls {
+	for i := m.first * m.team; i < m.end*m.team; i++ {
 		calls[i] = k.NewCall()
 	}
 	return calls

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/clock"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -54,7 +55,7 @@ type pass struct {
 	calls     []*asm.Call // by worker
 	buffers   [][][]byte  // by worker
 
-	exchange, prepare, sweep job
+	send, fill, sweepInterior, receive, sweepRest job
 }
 
 func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) Operand) (*pass, error) {
@@ -89,13 +90,19 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 		return nil, err
 	}
 	for _, t := range p.totals {
-		for rank := range t.parts {
+		for rank := range m.local {
 			if err := t.parts[rank].Resize((len(p.plan.parts[rank].tasks) - 1) * t.size(rank)); err != nil {
 				return nil, err
 			}
 		}
 	}
-	p.exchange, p.prepare, p.sweep = m.newJob(p.exchangeHalos), m.newJob(p.fillHalos), m.newJob(p.runTasks)
+	p.send = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).send) })
+	p.receive = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).receive) })
+	p.fill = m.timedJob(clock.Halo, p.fillHalos)
+	p.sweepInterior = m.timedJob(clock.Statements, func(w worker) { p.runTasks(w, 0, p.plan.parts[w.rank].interior) })
+	p.sweepRest = m.timedJob(clock.Statements, func(w worker) {
+		p.runTasks(w, p.plan.parts[w.rank].interior, len(p.plan.parts[w.rank].tasks)-1)
+	})
 	return p, nil
 }
 
@@ -130,20 +137,24 @@ func (p *pass) races(f *Field, r read) bool {
 func (p *pass) run() error {
 	m, small := p.mesh, p.plan.small
 	for i, f := range p.fillers {
-		for rank := range m.parts {
+		for rank := range m.local {
 			if err := f.field.reserve(rank, p.plan.parts[rank].halos[i].sites); err != nil {
 				return err
 			}
 		}
 	}
 	if !p.plan.local {
-		m.run(p.exchange, false)
+		m.run(p.send, false)
 	}
 	if len(p.fillers) > 0 {
-		m.run(p.prepare, small)
+		m.run(p.fill, small)
 	}
 	p.floats = p.arguments.Floats()
-	m.run(p.sweep, small)
+	m.run(p.sweepInterior, small) // while the messages travel
+	if !p.plan.local {
+		m.run(p.receive, false)
+		m.run(p.sweepRest, small)
+	}
 	for _, d := range p.detours {
 		d.field.Swap(d.spare)
 	}
@@ -154,16 +165,10 @@ func (p *pass) run() error {
 	return nil
 }
 
-func (p *pass) exchangeHalos(w worker) {
-	if w.member != 0 {
-		return
-	}
-	halos := p.plan.parts[w.rank].halos
-	for i := range p.fillers {
-		p.fillers[i].send(w, &halos[i])
-	}
-	for i := range p.fillers {
-		p.fillers[i].receive(w, &halos[i])
+// eachHalo has the first of a team send or receive each field's halo.
+func (p *pass) eachHalo(w worker, exchange func(*filler, worker, *halo)) {
+	for i := 0; w.member == 0 && i < len(p.fillers); i++ {
+		exchange(&p.fillers[i], w, &p.plan.parts[w.rank].halos[i])
 	}
 }
 
@@ -180,10 +185,11 @@ func (p *pass) fillHalos(w worker) {
 	}
 }
 
-func (p *pass) runTasks(w worker) {
+func (p *pass) runTasks(w worker, first, last int) {
 	plan, buffers, call := &p.plan.parts[w.rank], p.buffers[w.id], p.calls[w.id].Floats(p.floats...)
 	buffers[0], buffers[1] = simd.Bytes(plan.segments), simd.Bytes(p.keys)
-	for task, end := w.share(len(plan.tasks) - 1); task < end; task++ {
+	from, to := w.share(last - first)
+	for task := first + from; task < first+to; task++ {
 		for i, b := range p.bindings {
 			switch {
 			case b.field != nil:

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 )
 
@@ -48,7 +49,9 @@ type partPlan struct {
 	// chunks has where in segments each call starts, and tasks which chunk each
 	// task starts at. Both close with their ends. Tasks depend on no thread count.
 	chunks, tasks []int
-	halos         []halo
+	// interior is how many tasks, the first, need nothing from other ranks.
+	interior int
+	halos    []halo
 }
 
 // smallGrains is the work, some tens of microseconds, below which moving the
@@ -63,20 +66,20 @@ func (m *Mesh) plan(r *request) (*plan, error) {
 	if p := m.plans[key]; p != nil {
 		return p, nil
 	}
-	p := &plan{parts: make([]partPlan, len(m.parts)), small: true, local: true}
-	sites := 0
-	for rank := range m.parts {
+	p := &plan{parts: make([]partPlan, len(m.parts)), local: true}
+	for rank := range m.local {
 		b := planner{Mesh: m, request: r, part: &m.parts[rank], out: &p.parts[rank], rank: rank}
 		b.build()
-		sites += b.part.sites(r.sites != All)
 		for _, h := range b.out.halos {
 			if p.local = p.local && len(h.imports) == 0; 2*(b.part.sites(false)+h.sites) > math.MaxUint32 {
 				return nil, fmt.Errorf("a rank has more sites than 32 bits can count: use more ranks")
 			}
 		}
 	}
-	p.small = sites < smallGrains*r.grain
-	if !p.local {
+	// Every process must decide alike, and the last rank has the most sites.
+	p.small = m.parts[len(m.parts)-1].sites(r.sites != All)*(m.end-m.first) < smallGrains*r.grain
+	// Whether other processes need this one's sites shows only once they say so.
+	if p.local = p.local && (process.Count() == 1 || len(r.halos) == 0); !p.local {
 		m.announce(p)
 	}
 	if len(m.plans) >= mostPlans {
@@ -96,11 +99,12 @@ type planner struct {
 
 	readings [][][]reading // by column and axis; nil for a column without a shift
 	filled   int           // sites in the last chunk
+	imported bool          // whether a start has pointed at sites from another rank
 }
 
 func (b *planner) build() {
 	for _, r := range b.halos {
-		b.out.halos = append(b.out.halos, halo{haloRequest: r, blocks: map[blockKey]int{}, patternAt: map[pattern]uint32{}})
+		b.out.halos = append(b.out.halos, halo{haloRequest: r, blocks: map[blockKey]haloBlock{}, patternAt: map[pattern]uint32{}})
 	}
 	length := b.part.rowLength(false)
 	cuts := []int{0, length}
@@ -119,33 +123,48 @@ func (b *planner) build() {
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
 
+	b.sweep(cuts, false)
+	if b.out.interior = len(b.out.tasks); slices.ContainsFunc(b.out.halos, func(h halo) bool { return len(h.imports) > 0 }) {
+		b.sweep(cuts, true)
+	}
+	b.out.tasks = append(b.out.tasks, len(b.out.chunks))
+	b.out.chunks = append(b.out.chunks, len(b.out.segments))
+	for i := range b.out.halos {
+		b.out.halos[i].finish()
+	}
+}
+
+// sweep adds tasks for the segments that read what other ranks send, or for those
+// that do not. Rows are cut at the given inner coordinates.
+func (b *planner) sweep(cuts []int, imported bool) {
 	total := b.part.sites(b.sites != All)
 	tasks := max(1, min(b.tasks, total/b.grain))
-	perChunk := max(1, min(b.chunk, (total+tasks-1)/tasks))
+	perChunk, before := max(1, min(b.chunk, (total+tasks-1)/tasks)), len(b.out.chunks)
 	b.filled = perChunk
 	starts, step := make([]uint32, len(b.columns)), b.sites.step()
 	for outer := range b.rows() {
 		for i := range len(cuts) - 1 {
 			for x := b.part.first(b.sites, &outer, cuts[i]); x < cuts[i+1]; {
+				outer[b.inner], b.imported = x, false
+				for c := range starts {
+					starts[c] = uint32(b.start(c, &outer))
+				}
+				if b.imported != imported {
+					break
+				}
 				if b.filled == perChunk {
 					b.out.chunks, b.filled = append(b.out.chunks, len(b.out.segments)), 0
 				}
 				count := min((cuts[i+1]-x+step-1)/step, perChunk-b.filled)
-				outer[b.inner] = x
-				for c := range starts {
-					starts[c] = uint32(b.start(c, &outer))
-				}
 				b.append(count, starts)
 				x += count * step
 			}
 		}
 	}
-	for task := range tasks + 1 {
-		b.out.tasks = append(b.out.tasks, len(b.out.chunks)*task/tasks)
-	}
-	b.out.chunks = append(b.out.chunks, len(b.out.segments))
-	for i := range b.out.halos {
-		b.out.halos[i].finish()
+	chunks := len(b.out.chunks) - before
+	tasks = max(1, min(tasks, chunks))
+	for task := range tasks {
+		b.out.tasks = append(b.out.tasks, before+chunks*task/tasks)
 	}
 }
 
@@ -254,5 +273,7 @@ func (b *planner) start(i int, outer *coords) int {
 		first, step = b.part.first(b.sites, outer, r.start), 2
 	}
 	key.along[b.inner] = first - r.start
-	return b.block(&b.out.halos[c.halo], &key, (r.end-first+step-1)/step) + (outer[b.inner]-first)/step
+	found := b.block(&b.out.halos[c.halo], &key, (r.end-first+step-1)/step)
+	b.imported = b.imported || found.imported
+	return found.first + (outer[b.inner]-first)/step
 }

@@ -3,6 +3,8 @@ package mesh
 import (
 	"math"
 
+	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -91,7 +93,7 @@ func (t *totals) finish() {
 	for i := range t.result {
 		t.result[i] = t.Combiner.identity()
 	}
-	for rank := range t.parts {
+	for rank := range m.local {
 		s, size, all := t.slab(rank), t.size(rank), t.parts[rank].Data
 		for rest := all[size:]; len(rest) > 0; rest = rest[size:] {
 			for i, x := range rest[:size] {
@@ -113,5 +115,6 @@ func (t *totals) finish() {
 			}
 		}
 	}
+	process.Reduce(t.result, [...]comms.Combiner{comms.Sum, comms.Min, comms.Max}[t.Combiner])
 	t.Deliver(t.result)
 }

@@ -28,7 +28,7 @@ func (m *Mesh) table(key table) ([]simd.Array[byte], error) {
 		return parts, nil
 	}
 	parts, n, size := make([]simd.Array[byte], len(m.parts)), m.Extents[key.axis], key.t.Size()
-	for rank := range parts {
+	for rank := range m.local {
 		s := m.parts[rank].slabs[key.axis]
 		if err := parts[rank].Resize(s.sub * len(m.lanes) * size); err != nil {
 			return nil, err

@@ -20,21 +20,32 @@ const (
 
 // Transfer copies between a field and the row-major values of its sites from
 // number first on. It leaves alone the host's values of sites that a half field
-// lacks.
+// lacks, or that another process has.
 func Transfer[H Float](f *Field, host []H, first int, d Direction) {
-	m := f.mesh
-	work := transferRows[float64, H]
-	if f.Type == simd.F32 {
-		work = transferRows[float32, H]
-	}
-	m.run(m.newJob(func(w worker) { work(f, w, host, first, d) }), len(host) < 1<<14)
+	f.mesh.run(f.mesh.newJob(func(w worker) { transferRows(f, w, host, frame{first: first, extents: f.mesh.Extents}, d) }), len(host) < 1<<14)
 	runtime.KeepAlive(f)
 }
 
-// transferRows goes through the field in its own order, a few sites at a time,
+// frame says which sites a host's array has: those of a box with the given
+// corner and extents, in row-major order from number first on.
+type frame struct {
+	corner  coords
+	extents []int
+	first   int
+}
+
+func transferRows[H Float](f *Field, w worker, host []H, box frame, d Direction) {
+	if f.Type == simd.F32 {
+		copyRows[float32](f, w, host, box, d)
+	} else {
+		copyRows[float64](f, w, host, box, d)
+	}
+}
+
+// copyRows goes through the field in its own order, a few sites at a time,
 // so that each cache line is fetched once for all its lanes.
-func transferRows[S, H Float](f *Field, w worker, host []H, first int, d Direction) {
-	m, n := f.mesh, f.Components
+func copyRows[S, H Float](f *Field, w worker, host []H, box frame, d Direction) {
+	m, n, first := f.mesh, f.Components, box.first
 	p, data := &m.parts[w.rank], simd.View[S](f.parts[w.rank].Data)
 	along, step, siteSize := p.slabs[m.inner], f.Sites.step(), n*len(m.lanes)
 	piece := 2 * max(1, 1024/siteSize)
@@ -46,7 +57,7 @@ func transferRows[S, H Float](f *Field, w worker, host []H, first int, d Directi
 		if i == from || i%pieces == 0 {
 			outer = p.row(i / pieces)
 			for lane := range starts {
-				starts[lane] = m.siteNumber(p, &outer, lane)
+				starts[lane] = m.siteNumber(p, &outer, lane, &box)
 			}
 		}
 		for lane, start := range starts {
@@ -83,19 +94,20 @@ func strided[S, H Float](stored []S, plain []H, storedStep, plainStep int, d Dir
 
 // siteNumber returns the row-major number of a lane's site at the start of a
 // row, or -1 if the lane is padding there.
-func (l *layout) siteNumber(p *part, outer *coords, lane int) int {
+func (l *layout) siteNumber(p *part, outer *coords, lane int, box *frame) int {
 	number := 0
 	for axis, s := range p.slabs {
 		x := l.lanes[lane][axis]*s.sub + outer[axis]
 		if x >= s.size {
 			return -1
 		}
-		number = number*l.Extents[axis] + s.origin + x
+		number = number*box.extents[axis] + s.origin + x - box.corner[axis]
 	}
 	return number
 }
 
-// Site copies the value at one site, which the field must have.
+// Site copies the value at one site, which the field must have. If another
+// process has it, Site does nothing.
 func (f *Field) Site(site []int, value []float64, d Direction) {
 	m := f.mesh
 	var rank, outer coords
@@ -106,6 +118,9 @@ func (f *Field) Site(site []int, value []float64, d Direction) {
 		lane += q * m.weight[axis]
 	}
 	r := m.Ranks.Rank(rank[:len(site)])
+	if r < m.first || r >= m.end {
+		return
+	}
 	data := f.parts[r].Data[m.parts[r].index(&outer, f.half())*f.siteBytes():]
 	if at, next := f.lane(lane); f.Type == simd.F32 {
 		strided(simd.View[float32](data)[at:], value, next, 1, d)
