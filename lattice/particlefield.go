@@ -57,7 +57,10 @@ func (f *ParticleField) Shape() expr.Shape { return f.Tensor().Shape() }
 // Fill sets each particle's value to what set leaves in its argument. Ranks
 // call it concurrently.
 func (f *ParticleField) Fill(set func(particle int, value []float64)) {
-	f.particles.visit(f.Shape().Size(), f.get, set, func(s *cell.Store, slot int, value []float64) { s.Fields[f.index].Set(slot, value) })
+	f.particles.visit(f.Shape().Size(), f.get, set, func(s *cell.Store, slot int, value []float64) {
+		s.Fields[f.index].Set(slot, value)
+		s.Touch()
+	})
 }
 
 func (f *ParticleField) get(s *cell.Store, slot int, value []float64) {

@@ -26,7 +26,6 @@ type Pair struct {
 	Builds int
 
 	store *Store
-	sorts int // the store's count when the list was built
 	calls struct {
 		track, pack, unpack, search, fold *asm.Call
 		force                             [2]*asm.Call
@@ -48,7 +47,7 @@ type Pair struct {
 
 // On returns the stencil's state for a store.
 func (st *Stencil) On(s *Store) *Pair {
-	p := &Pair{Stencil: st, store: s, sorts: -1, rankTable: st.ranks(), results: make([]float64, forceResults*s.kernels.Target.Lanes(simd.F64))}
+	p := &Pair{Stencil: st, store: s, rankTable: st.ranks(), results: make([]float64, forceResults*s.kernels.Target.Lanes(simd.F64))}
 	p.calls.track, p.calls.pack, p.calls.unpack = st.track.NewCall(), st.pack.NewCall(), st.unpack.NewCall()
 	p.calls.search, p.calls.fold = st.search.NewCall().Floats(st.radius*st.radius), st.fold.NewCall()
 	p.calls.force = [2]*asm.Call{st.force[0].NewCall(), st.force[1].NewCall()}
@@ -63,9 +62,12 @@ func (p *Pair) Apply(field *Field, measure bool, floats []float64) error {
 	s := p.store
 	s.Clock.Begin()
 	p.Lost = nil
-	stale := p.sorts != s.sorts
+	stale := s.follower != p
 	if !stale {
-		p.follow()
+		if !s.followed {
+			p.follow()
+		}
+		s.followed = false // moved will no longer be this rank's alone
 		s.comm.AllReduce(p.moved[:], twoLargest)
 		s.Clock.End(clock.Track)
 		if limit := p.Skin + p.MaxMove; !(p.moved[0] <= limit*limit) {
@@ -154,7 +156,7 @@ const particleWords = 1
 // rebuild sorts the particles into cells and lists their neighbours.
 func (p *Pair) rebuild(field *Field) error {
 	s := p.store
-	p.sorts = -1
+	s.follower = nil
 	s.balance(float64(p.Words() + particleWords*s.count))
 	if err := s.migrate(); err != nil {
 		return err
@@ -184,7 +186,7 @@ func (p *Pair) rebuild(field *Field) error {
 		return err
 	}
 	s.Clock.End(clock.Search)
-	p.sorts = s.sorts
+	s.follower, s.followed = p, false
 	p.Builds++
 	return nil
 }

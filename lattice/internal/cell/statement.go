@@ -22,6 +22,7 @@ type Statement struct {
 	*expr.Arguments
 	kernel  *asm.Kernel
 	fields  []int  // the field in each buffer
+	moves   bool   // it assigns the positions
 	largest []bool // of each sum
 }
 
@@ -82,7 +83,7 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 			}
 			for c, x := range components {
 				if line.Into == position { // empty slots must stay far away
-					x = live.Select(x, read(position, c))
+					x, st.moves = live.Select(x, read(position, c)), true
 				}
 				p := part{line.Into, c}
 				if values[p] = x; !dirty[p] {
@@ -106,6 +107,7 @@ type Pass struct {
 	Sums []float64
 
 	store   *Store
+	moves   bool
 	fields  []int
 	call    *asm.Call
 	buffers [][]byte
@@ -115,7 +117,7 @@ type Pass struct {
 
 // On returns the statement's pass over a store.
 func (st *Statement) On(s *Store) *Pass {
-	p := &Pass{Sums: make([]float64, len(st.largest)), store: s, fields: st.fields, call: st.kernel.NewCall(),
+	p := &Pass{Sums: make([]float64, len(st.largest)), store: s, moves: st.moves, fields: st.fields, call: st.kernel.NewCall(),
 		buffers: make([][]byte, 1+len(st.fields)), lanes: make([]float64, len(st.largest)*s.kernels.Target.Lanes(simd.F64))}
 	p.buffers[0] = simd.Bytes(p.lanes)
 	p.merge = func(into, from []float64) {
@@ -140,9 +142,17 @@ func (p *Pass) Run(floats []float64) {
 	}
 	p.call.Buffers(p.buffers...).Floats(floats...)
 	clear(p.Sums)
+	// The stencil reads new positions while they are in the cache.
+	follow := p.moves && s.follower != nil
+	if follow {
+		s.follower.beginFollowing()
+	}
 	for start := 0; start < s.Slots; start += stretch {
 		p.call.Ints(start, min(start+stretch, s.Slots)).Run()
 		p.merge(p.Sums, p.lanes)
+		if follow {
+			s.follower.followStretch(start)
+		}
 	}
 	if len(p.Sums) > 0 {
 		s.comm.AllReduce(p.Sums, p.merge)

@@ -25,8 +25,9 @@ const (
 	far = 1e18
 	// Limit bounds the size of a coordinate, well short of far.
 	Limit = 1e15
-	// stretch is how many slots one call of a streaming kernel takes.
-	stretch = 1 << 15
+	// stretch is how many slots one call of a streaming kernel takes. They fit the
+	// cache, for a kernel that follows.
+	stretch = 1 << 12
 )
 
 const (
@@ -84,6 +85,10 @@ type Store struct {
 	next    int // where add puts a particle; all slots from here on are empty
 	vacant  int // a slot that stays empty until the next sort
 	sorts   int
+	// follower is the stencil whose list is in force, and followed says that it has
+	// seen the present positions.
+	follower *Pair
+	followed bool
 
 	balancer
 	migration
@@ -146,6 +151,9 @@ func (s *Store) Add(record []float64) {
 func (s *Store) Particle(slot int) (int, bool) {
 	return int(s.Fields[Index].Data[slot]), s.Fields[Position].Data[offset(slot, 3)] != far
 }
+
+// Touch records that fields have been written other than by a statement.
+func (s *Store) Touch() { s.followed = false }
 
 // All yields the slot and the number of each particle.
 func (s *Store) All() iter.Seq2[int, int] {

@@ -10,21 +10,29 @@ import (
 // follow brings coords up to date, and sets moved to the squares of the two
 // longest moves since the list was built. A position that is NaN makes them NaN.
 func (p *Pair) follow() {
+	p.beginFollowing()
+	for start := 0; start < p.store.Slots; start += stretch {
+		p.followStretch(start)
+	}
+}
+
+func (p *Pair) beginFollowing() {
 	s := p.store
 	floats := make([]float64, 0, trackFloats)
 	for axis := range 3 {
 		l := s.layout
 		floats = append(floats, s.anchor(axis, p.quantum), l.Lo[axis], l.period(axis), Round(l.period(axis), p.quantum))
 	}
-	call := p.calls.track.Floats(append(floats, Rounder(simd.F64, p.quantum))...).
+	p.calls.track.Floats(append(floats, Rounder(simd.F64, p.quantum))...).
 		Buffers(p.coords.Data, s.Fields[Position].Bytes(), p.listed.Data, simd.Bytes(p.results))
-	p.moved = [2]float64{}
-	first, second, sums := p.vectors(0, 1), p.vectors(1, 1), p.vectors(2, 1)
-	for start := 0; start < s.Slots; start += stretch {
-		call.Ints(start, min(start+stretch, s.Slots)).Run()
-		for i, sum := range sums {
-			twoLargest(p.moved[:], []float64{first[i] + 0*sum, second[i]})
-		}
+	p.moved, s.followed = [2]float64{}, true
+}
+
+func (p *Pair) followStretch(start int) {
+	p.calls.track.Ints(start, min(start+stretch, p.store.Slots)).Run()
+	first, second := p.vectors(0, 1), p.vectors(1, 1)
+	for i, sum := range p.vectors(2, 1) {
+		twoLargest(p.moved[:], []float64{first[i] + 0*sum, second[i]})
 	}
 }
 
