@@ -98,6 +98,7 @@ type halo struct {
 	ghosts   int    // slots, which follow the store's in coords
 	zones    []zone // this rank's own, then one for each step imported
 
+	awaiting    bool // coordinates are on their way
 	plan        []float64
 	outgoing    simd.Array[byte]
 	ghostForces simd.Array[float64]
@@ -151,7 +152,7 @@ func (p *Pair) planHalo() error {
 		r.start = len(p.bottom)*cluster - s.Slots
 		plan := comms.Receive[float64](s.comm, r.peer, haloPlan)
 		for _, step := range r.steps {
-			zones[0].side = cmp.Compare(step[2], 0)
+			zones[0].side, zones[0].remote = cmp.Compare(step[2], 0), r.peer != s.comm.Rank()
 			plan, zones = p.learn(&zones[0], plan), zones[1:]
 		}
 		p.padBounds((len(p.bottom)*cluster + Block - 1) &^ (Block - 1))
@@ -222,95 +223,4 @@ func (p *Pair) learn(z *zone, plan []float64) []float64 {
 	z.columns = append(z.columns, column{math.MaxInt32, 0, int32(len(p.bottom))})
 	z.measure()
 	return plan
-}
-
-// forward sends coordinates to their ghosts. It is collective.
-func (p *Pair) forward() {
-	s := p.store
-	ghosts := p.coords.Data[p.bytes(s.Slots):]
-	for _, r := range p.exports {
-		to := p.outgoing.Data[:p.bytes(r.end-r.start)]
-		if r.peer == s.comm.Rank() {
-			to = ghosts[p.bytes(ownRoute(p.imports, r.peer).start):]
-		}
-		sweep(p.calls.pack.Buffers(to, p.coords.Data, p.exportedBy(r), p.shifts), r.end-r.start)
-		if r.peer != s.comm.Rank() {
-			comms.Send(s.comm, r.peer, haloForward, to)
-		}
-	}
-	for _, r := range p.imports {
-		if r.peer != s.comm.Rank() {
-			copy(ghosts[p.bytes(r.start):], comms.Receive[byte](s.comm, r.peer, haloForward))
-		}
-	}
-}
-
-// reverse adds the forces on ghosts to their owners' field. It is collective.
-func (p *Pair) reverse(field *Field) {
-	s := p.store
-	sweep(p.calls.fold.Buffers(p.ghostForces.Bytes(), p.sums.Data[p.bytes(s.Slots)*p.rows:]), p.ghosts)
-	for _, r := range p.imports {
-		if r.peer != s.comm.Rank() {
-			comms.Send(s.comm, r.peer, haloReverse, p.ghostForces.Data[3*r.start:3*r.end])
-		}
-	}
-	for _, r := range p.exports {
-		var from []float64
-		if r.peer == s.comm.Rank() {
-			from = p.ghostForces.Data[3*ownRoute(p.imports, r.peer).start:]
-		} else {
-			from = comms.Receive[float64](s.comm, r.peer, haloReverse)
-		}
-		sweep(p.calls.unpack.Buffers(field.Bytes(), simd.Bytes(from), p.exportedBy(r)), r.end-r.start)
-	}
-}
-
-func ownRoute(routes []route, rank int) route {
-	return routes[slices.IndexFunc(routes, func(r route) bool { return r.peer == rank })]
-}
-
-func (p *Pair) exportedBy(r route) []byte {
-	return simd.Bytes(p.exported[r.start/cluster*2 : r.end/cluster*2])
-}
-
-// eachExported writes a loop over a range of exported slots. It calls body for
-// each cluster, with its lane in the block and the address of its two words.
-func eachExported(b *simd.Builder, exported simd.Buffer, body func(block simd.Int, lane int, words simd.Address)) {
-	const bytesPerSlot = 2 * 4 / cluster
-	b.For(b.IntParam(), b.IntParam(), Block, func(block simd.Int) {
-		for lane := 0; lane < Block; lane += cluster {
-			body(block, lane, exported.At(block, bytesPerSlot).Plus(lane*bytesPerSlot))
-		}
-	})
-}
-
-// pack copies exported clusters' coordinates, shifted.
-func (g *tile) pack(b *simd.Builder) {
-	to, coords, exported, shifts := b.Buffer(), b.Buffer(), b.Buffer(), b.Buffer()
-	eachExported(b, exported, func(block simd.Int, lane int, words simd.Address) {
-		from, shift := coords.At(words.LoadUint32(), 1), shifts.At(words.Plus(4).LoadUint32(), 1)
-		for c := range 3 {
-			by := shift.Plus(c*g.size).LoadRepeat(g.t, 1)
-			for at := 0; at < cluster; at += g.width {
-				x := from.Plus((c*Block+at)*g.size).LoadRepeat(g.t, g.width)
-				component(to, g.t, 3, block, c, lane+at).StoreFirst(x.Add(by), g.width)
-			}
-		}
-	})
-}
-
-// unpack adds returned forces to the exported clusters in a field.
-func (g *tile) unpack(b *simd.Builder) {
-	field, from, exported := b.Buffer(), b.Buffer(), b.Buffer()
-	width := min(cluster, b.Target().Lanes(simd.F64))
-	eachExported(b, exported, func(block simd.Int, lane int, words simd.Address) {
-		to := field.At(words.LoadUint32(), 8/g.size)
-		for c := range 3 {
-			for at := 0; at < cluster; at += width {
-				place := to.Plus((c*Block + at) * 8)
-				f := component(from, simd.F64, 3, block, c, lane+at).LoadRepeat(simd.F64, width)
-				place.StoreFirst(f.Add(place.LoadRepeat(simd.F64, width)), width)
-			}
-		}
-	})
 }

@@ -78,7 +78,7 @@ func (p *Pair) Apply(field *Field, measure bool, floats []float64) error {
 		stale = math.Sqrt(p.moved[0])+math.Sqrt(p.moved[1]) > p.Skin
 	}
 	if !stale {
-		p.forward()
+		p.sendCoords()
 		s.Clock.End(clock.Halo)
 	} else if err := p.rebuild(field); err != nil {
 		return err
@@ -101,30 +101,67 @@ func (p *Pair) vectors(first, count int) []float64 {
 	return p.results[first*lanes:][:count*lanes]
 }
 
-// evaluate computes the forces from the list. It is collective.
+// earlyChunks is the work, about 100 µs, that is done while ghosts are on their
+// way. It cannot be folded at once, so more would fall out of the cache.
+const earlyChunks = 4
+
+// evaluate computes the forces from the lists. Part of the interior hides the
+// ghosts' way here, and the rest their forces' way back. It is collective.
 func (p *Pair) evaluate(field *Field, measure bool) {
-	force := p.calls.force[index(measure)].Buffers(p.coords.Data, p.sums.Data, p.rankTable, p.list.Bytes(), simd.Bytes(p.results))
-	fold := p.calls.fold.Buffers(field.Bytes(), p.sums.Data)
+	c := p.store.Clock
 	p.Totals, p.largest, p.exactSums = [2]float64{}, [2]float64{}, [2]exactSum{}
-	quanta := p.limits.quanta(p.t)
-	var done chunk
-	for _, c := range p.chunks {
-		p.results[0], p.results[1], p.results[2] = Rounder(p.t, quanta[0]), Rounder(simd.F64, quanta[1]), Rounder(simd.F64, quanta[2])
-		force.Ints(done.end, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
-		fold.Ints(done.slots, c.slots).Run()
-		if done = c; measure {
-			addLanes(p.Totals[:], p.vectors(energyResult, 4))
+	early := 0
+	if len(p.border.words.Data) > 0 {
+		early = min(len(p.interior.chunks)/2, earlyChunks)
+	}
+	for i := range early {
+		p.push(&p.interior, i, measure)
+	}
+	c.End(clock.Force)
+	p.receiveCoords()
+	c.End(clock.Halo)
+	for i := range p.border.chunks {
+		p.push(&p.border, i, measure)
+	}
+	c.End(clock.Force)
+	p.foldGhosts(true)
+	c.End(clock.Halo)
+	fold, folded := p.calls.fold.Buffers(field.Bytes(), p.sums.Data), 0
+	for i, chunk := range p.interior.chunks {
+		if i >= early {
+			p.push(&p.interior, i, measure)
 		}
-		for i := 0; p.exact() && i < 1+index(measure); i++ {
-			p.largest[i] = max(p.largest[i], slices.Max(p.vectors(largestResult+i, 1)))
-		}
-		for i := 0; p.exact() && measure && i < 2; i++ {
-			p.exactSums[i].addLanes(p.vectors(energyResult+2*i, 2), quanta)
+		for ; folded < chunk.slots; folded = min(folded+stretch, chunk.slots) {
+			fold.Ints(folded, min(folded+stretch, chunk.slots)).Run()
 		}
 	}
-	p.store.Clock.End(clock.Force)
-	p.reverse(field)
-	p.store.Clock.End(clock.Halo)
+	c.End(clock.Force)
+	p.foldGhosts(false)
+	p.receiveForces(field)
+	c.End(clock.Halo)
+}
+
+// push adds the forces of chunk i of a list to their lanes.
+func (p *Pair) push(l *list, i int, measure bool) {
+	start, c, quanta := 0, &l.chunks[i], [3]float64{}
+	if i > 0 {
+		start = l.chunks[i-1].end
+	}
+	if p.exact() {
+		quanta = p.limits.quanta(p.t)
+		p.results[0], p.results[1], p.results[2] = Rounder(p.t, quanta[0]), Rounder(simd.F64, quanta[1]), Rounder(simd.F64, quanta[2])
+	}
+	p.calls.force[index(measure)].Buffers(p.coords.Data, p.sums.Data, p.rankTable, l.words.Bytes(), simd.Bytes(p.results)).
+		Ints(start, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
+	if measure {
+		addLanes(p.Totals[:], p.vectors(energyResult, 4))
+	}
+	for k := 0; p.exact() && k < 1+index(measure); k++ {
+		p.largest[k] = max(p.largest[k], slices.Max(p.vectors(largestResult+k, 1)))
+	}
+	for k := 0; p.exact() && measure && k < 2; k++ {
+		p.exactSums[k].addLanes(p.vectors(energyResult+2*k, 2), quanta)
+	}
 }
 
 // refit reports whether the terms just found call for other limits. It is
@@ -157,7 +194,7 @@ const particleWords = 1
 func (p *Pair) rebuild(field *Field) error {
 	s := p.store
 	s.follower = nil
-	s.balance(float64(p.Words() + particleWords*s.count))
+	s.balance(float64(len(p.interior.words.Data) + len(p.border.words.Data) + particleWords*s.count))
 	if err := s.migrate(); err != nil {
 		return err
 	}
@@ -180,7 +217,8 @@ func (p *Pair) rebuild(field *Field) error {
 	p.follow()
 	copy(p.listed.Data, p.coords.Data)
 	s.Clock.End(clock.Track)
-	p.forward()
+	p.sendCoords()
+	p.receiveCoords()
 	s.Clock.End(clock.Halo)
 	if err := p.search(p.calls.search); err != nil {
 		return err
@@ -191,16 +229,14 @@ func (p *Pair) rebuild(field *Field) error {
 	return nil
 }
 
-// Words returns the length of the list.
-func (p *Pair) Words() int { return len(p.list.Data) }
-
 // Free gives back the stencil's memory on this rank.
 func (p *Pair) Free() {
 	for _, a := range []*simd.Array[byte]{&p.coords, &p.listed, &p.sums, &p.outgoing} {
 		a.Free()
 	}
 	p.ghostForces.Free()
-	p.list.Free()
+	p.interior.words.Free()
+	p.border.words.Free()
 }
 
 // addLanes adds to each sum the lanes of its vector.

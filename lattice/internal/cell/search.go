@@ -32,16 +32,33 @@ const streams = 3
 // chunkWords keeps a chunk's forces in the cache until they are folded.
 const chunkWords = 1 << 13
 
-// neighbours is the list of tiles that have a pair within the radius.
-type neighbours struct {
-	list   simd.Array[uint32]
+// list is rows of tiles that have a pair within the radius.
+type list struct {
+	words  simd.Array[uint32]
+	length [1]int64 // of the words in use, where the kernel can write it
 	chunks []chunk
+}
+
+// flush ends a chunk if it is full, or if it is the last.
+func (l *list) flush(slots int, ahead [streams]int, last bool) {
+	var previous chunk
+	if len(l.chunks) > 0 {
+		previous = l.chunks[len(l.chunks)-1]
+	}
+	if end := int(l.length[0]); last || end-previous.end > chunkWords || slots-previous.slots > chunkWords {
+		l.chunks = append(l.chunks, chunk{end, slots, ahead})
+	}
+}
+
+// neighbours is the lists, and the scratch space of search.
+type neighbours struct {
+	// border has the rows that may need ghosts from other ranks, and interior the rest.
+	interior, border list
 
 	bottom, top []float32 // of this rank's clusters and then of the ghosts
 	names       []uint32  // the offset of each cluster
 	runs        []uint32
 	candidates  []uint32
-	length      [1]int64
 	ahead       [streams]int
 }
 
@@ -51,11 +68,13 @@ func (p *Pair) search(call *asm.Call) error {
 	for len(p.names) < len(p.bottom) {
 		p.names = append(p.names, p.name(len(p.names)))
 	}
-	p.chunks, p.length[0] = p.chunks[:0], 0
-	length, flushed := 0, chunk{}
+	lists := [...]*list{&p.interior, &p.border}
+	for _, l := range lists {
+		l.chunks, l.length[0] = l.chunks[:0], 0
+	}
 	for i, c := range s.columns[:len(s.columns)-1] {
 		first, end := int(c.first), int(s.columns[i+1].first)
-		own, above := p.findRuns(i)
+		own, above, remote := p.findRuns(i)
 		// Only the clusters near the floor or the ceiling can reach past it.
 		low, high := first, end
 		for low < end && float64(s.bottom[low])-p.reach < -s.edge(2)/2 {
@@ -72,28 +91,39 @@ func (p *Pair) search(call *asm.Call) error {
 		room := cluster / p.rows * (rowHeader + most + p.unroll)
 		for first < end {
 			last := min(end, first+max(1, min(256, 1<<20/room)))
-			if need := length + (last-first)*room; need > math.MaxUint32 {
+			l := &p.interior
+			switch {
+			case remote[1], remote[2] && first >= high:
+				l = &p.border
+			case remote[0] && first < low:
+				l, last = &p.border, min(last, low)
+			case remote[2]:
+				last = min(last, high)
+			}
+			if need := int(l.length[0]) + (last-first)*room; need > math.MaxUint32 {
 				return errTooMany
-			} else if err := p.list.Resize(need); err != nil {
+			} else if err := l.words.Resize(need); err != nil {
 				return err
 			}
-			call.Buffers(p.list.Bytes(), simd.Bytes(p.length[:]), p.coords.Data, p.rankTable, simd.Bytes(p.names),
+			call.Buffers(l.words.Bytes(), simd.Bytes(l.length[:]), p.coords.Data, p.rankTable, simd.Bytes(p.names),
 				simd.Bytes(p.bottom), simd.Bytes(p.top), simd.Bytes(p.runs), simd.Bytes(p.candidates)).
 				Ints(first, last, low, high, own, above, len(p.runs), int(p.padding())).Run()
-			length, first = int(p.length[0]), last
-			if now := (chunk{length, first * cluster &^ (Block - 1), p.ahead}); now.end-flushed.end > chunkWords || now.slots-flushed.slots > chunkWords {
-				p.chunks, flushed = append(p.chunks, now), now
-			}
+			first = last
+			l.flush(first*cluster&^(Block-1), p.ahead, false)
 		}
 	}
-	p.chunks = append(p.chunks, chunk{length, s.Slots, p.ahead})
-	return p.list.Resize(length)
+	for _, l := range lists {
+		l.flush(s.Slots, p.ahead, true)
+		l.words.Data = l.words.Data[:l.length[0]]
+	}
+	return nil
 }
 
 // findRuns lists the runs of column i: those below the domain, the column's
 // own, those beside it, and those above. It returns where the second and the
-// last of these start.
-func (p *Pair) findRuns(i int) (own, above int) {
+// last of these start, and whether those below, beside and above include another
+// rank's.
+func (p *Pair) findRuns(i int) (own, above int, remote [3]bool) {
 	s := p.store
 	var lo, hi [2]float64
 	lo[0], hi[0] = s.span(0, s.columns[i].x)
@@ -110,12 +140,13 @@ func (p *Pair) findRuns(i int) (own, above int) {
 			}
 		}
 		for z := 1; z < len(p.zones); z++ {
-			if p.zones[z].side == side {
+			if before := len(p.runs); p.zones[z].side == side {
 				p.runs = p.zones[z].appendRuns(p.runs, 0, lo, hi, p.reach)
+				remote[side+1] = remote[side+1] || p.zones[z].remote && len(p.runs) > before
 			}
 		}
 	}
-	return own, above
+	return own, above, remote
 }
 
 // searchKernel appends the rows of a range of one column's clusters to the list.

@@ -24,6 +24,7 @@ func (p *plane) gap(axis int, index int32, lo, hi float64) float64 {
 type zone struct {
 	plane
 	side        int      // -1 if it lies below the domain in z, 1 if above
+	remote      bool     // it belongs to another rank
 	first, last [2]int32 // the range of its columns' indices
 	lo, hi      [2]float64
 }
