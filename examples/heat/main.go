@@ -4,12 +4,14 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"log"
 	"math"
 	"os"
 
 	"github.com/spf13/pflag"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -41,6 +43,7 @@ func solve(n, steps int, options lattice.Options) (*lattice.Field, error) {
 }
 
 func main() {
+	defer process.Finish()
 	n := pflag.Int("size", 31, "sites along an edge")
 	steps := pflag.Int("steps", 256, "time steps")
 	flags := lattice.Must(lattice.ParseFlags(pflag.CommandLine, os.Args[1:]))
@@ -49,9 +52,16 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	out := io.Writer(os.Stdout)
+	if process.Index() != 0 { // under mpirun, one process speaks for all
+		out = io.Discard
+	}
 	if flags.ShowLayout {
-		fmt.Println(u.Grid())
+		fmt.Fprintln(out, u.Grid())
 	}
 	t := float64(*steps) * courant / math.Pow(float64(*n+1), 2)
-	fmt.Printf("t = %g: peak %.6f, in the continuum %.6f\n", t, lattice.Max(u), math.Exp(-3*math.Pi*math.Pi*t))
+	fmt.Fprintf(out, "t = %g: peak %.6f, in the continuum %.6f\n", t, lattice.Max(u), math.Exp(-3*math.Pi*math.Pi*t))
+	if flags.Profile {
+		fmt.Fprintln(out, u.Grid().Profile())
+	}
 }
