@@ -51,13 +51,13 @@ func ParseExtents(text string) ([]int, error) {
 // --profile to a program's own flags, and parses its arguments.
 func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 	var f Flags
-	set.Func("simd", "`SET` the instruction set: auto, avx512, avx2, sse, neon or go (auto)", func(name string) (err error) {
+	set.Func("simd", "the instruction `set`: auto, avx512, avx2, sse, neon or go (auto)", func(name string) (err error) {
 		if f.Target, err = simd.ParseTarget(name); err == nil {
 			_, err = f.Target.Resolve()
 		}
 		return err
 	})
-	set.Func("threads", "`N` the number of worker threads (all cores)", func(text string) (err error) {
+	set.Func("threads", "the `number` of worker threads (all cores)", func(text string) (err error) {
 		if f.Threads, err = strconv.Atoi(text); err != nil || f.Threads < 1 || f.Threads > MaxRanks {
 			return fmt.Errorf("give a whole number from 1 to %d", MaxRanks)
 		}
@@ -74,9 +74,9 @@ func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
 		}
 		return err
 	}
-	set.Func("decomposition", "`RANKS` the ranks in each direction, as 2x2x1 (auto); alone, print the layout", ranks)
+	set.Func("decomposition", "the `ranks` in each direction, as 2x2x1 (auto); alone, print the layout", ranks)
 	set.Lookup("decomposition").NoOptDefVal = noValue
-	set.Func("mpi", "`RANKS` Grid's spelling of --decomposition, as 2.2.1", ranks)
+	set.Func("mpi", "the `ranks` as Grid spells them, such as 2.2.1", ranks)
 	set.BoolVar(&f.Reproducible, "reproducible", false, "give the same bits for any decomposition")
 	set.BoolVar(&f.Profile, "profile", false, "print where the time went, at the end")
 	for _, name := range []string{"simd", "threads", "decomposition", "mpi", "reproducible", "profile"} {

@@ -61,6 +61,19 @@ func TestReproducibleOnAnyDecomposition(t *testing.T) {
 	}
 }
 
+func TestReproducibleRunsKeepDistantForces(t *testing.T) {
+	for _, cutoff := range []float64{md.MixedReach, 6} {
+		r := cutoff - 0.01
+		state := &md.State{Box: lattice.Box{Hi: [3]float64{20, 20, 20}}, ID: []int64{1, 2}, Position: [][3]float64{{1, 1, 1}, {1 + r, 1, 1}}, Mass: 1}
+		force := make([][3]float64, 2)
+		start(t, state, md.Config{Potential: md.LennardJones{Epsilon: 1, Sigma: 1, Cutoff: cutoff},
+			Precision: lattice.Mixed, Machine: lattice.Options{Reproducible: true}}).Forces(force)
+		if want := 24*math.Pow(r, -7) - 48*math.Pow(r, -13); math.Abs(force[0][0]/want-1) > 0.025 {
+			t.Errorf("at %g the force is %g, want %g", r, force[0][0], want)
+		}
+	}
+}
+
 func TestDropletIsBalanced(t *testing.T) {
 	for _, ranks := range []comms.Cartesian{{2, 2, 2}, {1, 4, 1}} {
 		sim := start(t, droplet(t, 14), md.Config{Machine: lattice.Options{Decomposition: ranks}})

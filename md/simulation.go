@@ -46,6 +46,11 @@ type Simulation struct {
 	squares float64 // the sum of v²
 }
 
+// MixedReach is the longest cutoff, in sigma, at which a reproducible run can be in
+// mixed precision. Exact sums in float32 would round away the forces from further
+// off, so beyond it the run is in double.
+const MixedReach = 3
+
 // maxExtent bounds the box, in sigma. Up to there float64 resolves about 1e-8
 // sigma; far beyond, a step's move is rounded away and the atoms freeze.
 const maxExtent = 5e7
@@ -100,8 +105,11 @@ func (s *Simulation) prepare(state *State) (err error) {
 	}
 
 	r := expr.NewSymbol("r", expr.Real)
-	options := lattice.PairOptions{Cutoff: lj.Cutoff, Precision: s.config.Precision, Force: 800 * lj.Epsilon * lj.Cutoff / (lj.Sigma * lj.Sigma),
+	options := lattice.PairOptions{Cutoff: lj.Cutoff, Precision: s.config.Precision, Force: 660 * lj.Epsilon * lj.Cutoff / (lj.Sigma * lj.Sigma),
 		Skin: min(max(0.3*lj.Sigma, 0.05*lj.Cutoff), 0.3*lj.Cutoff)}
+	if s.config.Machine.Reproducible && lj.Cutoff > MixedReach*lj.Sigma {
+		options.Precision = lattice.Double
+	}
 	if lj.Epsilon > 0 {
 		options.MaxMove = lj.Sigma // any further, and it could have jumped through another atom
 	}

@@ -92,7 +92,11 @@ func (r *report) header(f *flags, s *setup) {
 		line("output", "%s, a frame every %s", r.out.path, plural(int(f.every), "step"))
 	}
 	if precision != f.precision {
-		s.notes = append(s.notes, "the box is too wide for float32 coordinates, so the run is in double precision")
+		cause := "the box is too wide for float32 coordinates"
+		if f.machine.Reproducible && lj.Cutoff > md.MixedReach*lj.Sigma {
+			cause = "exact sums in float32 would lose the forces at this cutoff"
+		}
+		s.notes = append(s.notes, cause+", so the run is in double precision")
 	}
 	for _, note := range s.notes {
 		line("note", "%s", note)

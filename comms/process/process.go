@@ -2,10 +2,7 @@
 // runs of their ranks. A program that no launcher started is a job of one
 // process, for which all of this costs nothing.
 //
-//	defer process.Finish()
-//	if process.Index() == 0 {
-//		fmt.Println(result)
-//	}
+//	func main() { process.Main(run) }
 //
 // Apart from Index, Count and Share, each function is collective: all processes
 // must call it, in the same order. If the job has failed, it panics with a
@@ -14,6 +11,9 @@ package process
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/weft-hpc/weft/comms"
@@ -46,8 +46,33 @@ var current = sync.OnceValue(func() (j job) {
 // started this process and MPI cannot be loaded.
 func Start() error { return current().err }
 
-// Finish leaves the job. A program under MPI must call it before it exits.
-func Finish() { comms.Finish(false) }
+// Main runs a program that may be started by an MPI launcher, and returns when
+// all processes have finished. Only process 0 keeps its standard output. If MPI
+// cannot be loaded, or another process fails, Main prints why and exits.
+func Main(run func()) {
+	err := Start()
+	if err == nil && Index() != 0 {
+		os.Stdout, err = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case LostError:
+			err = r
+		default:
+			panic(r)
+		}
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "%s: %v\n", filepath.Base(os.Args[0]), err)
+		}
+		if comms.Finish(err != nil); err != nil {
+			os.Exit(1)
+		}
+	}()
+	if err == nil {
+		run()
+	}
+}
 
 // Index returns this process's number. Process 0 prints and writes files.
 func Index() int { return current().index }

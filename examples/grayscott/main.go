@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -35,7 +36,9 @@ func react(n, steps int, feed, kill float64) *lattice.Field {
 	return v
 }
 
-func main() {
+func main() { process.Main(program) }
+
+func program() {
 	n := pflag.Int("size", 256, "sites along an edge")
 	steps := pflag.Int("steps", 12000, "time steps")
 	feed := pflag.Float64("feed", 0.037, "the rate F at which u is fed")

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"log"
 	"math"
 	"os"
@@ -42,8 +41,9 @@ func solve(n, steps int, options lattice.Options) (*lattice.Field, error) {
 	return u, nil
 }
 
-func main() {
-	defer process.Finish()
+func main() { process.Main(program) }
+
+func program() {
 	n := pflag.Int("size", 31, "sites along an edge")
 	steps := pflag.Int("steps", 256, "time steps")
 	flags := lattice.Must(lattice.ParseFlags(pflag.CommandLine, os.Args[1:]))
@@ -52,16 +52,12 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	out := io.Writer(os.Stdout)
-	if process.Index() != 0 { // under mpirun, one process speaks for all
-		out = io.Discard
-	}
 	if flags.ShowLayout {
-		fmt.Fprintln(out, u.Grid())
+		fmt.Println(u.Grid())
 	}
 	t := float64(*steps) * courant / math.Pow(float64(*n+1), 2)
-	fmt.Fprintf(out, "t = %g: peak %.6f, in the continuum %.6f\n", t, lattice.Max(u), math.Exp(-3*math.Pi*math.Pi*t))
+	fmt.Printf("t = %g: peak %.6f, in the continuum %.6f\n", t, lattice.Max(u), math.Exp(-3*math.Pi*math.Pi*t))
 	if flags.Profile {
-		fmt.Fprintln(out, u.Grid().Profile())
+		fmt.Println(u.Grid().Profile())
 	}
 }

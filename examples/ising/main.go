@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -48,7 +49,9 @@ func energy(n, sweepsPerBlock int, temperature float64, seed uint64, options lat
 	return mean, spread / math.Sqrt(blocks)
 }
 
-func main() {
+func main() { process.Main(program) }
+
+func program() {
 	n := pflag.Int("size", 64, "sites along an edge, an even number")
 	sweeps := pflag.Int("block", 750, "sweeps in a block")
 	temperatures := pflag.Float64Slice("temperatures", []float64{2, 2.6}, "the critical one is 2.269")

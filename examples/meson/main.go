@@ -7,6 +7,7 @@ import (
 	"log"
 	"math"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -38,7 +39,9 @@ func freeQuark(g *lattice.Grid, mass float64) *lattice.Field {
 	return q
 }
 
-func main() {
+func main() { process.Main(program) }
+
+func program() {
 	g := lattice.Must(lattice.New([]int{4, 4, 4, 8}))
 	light, heavy := freeQuark(g, 0.1), freeQuark(g, 0.5)
 	pion := meson(light, heavy, expr.Gamma5, expr.Gamma5)

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -58,29 +57,17 @@ func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer)
 		signal.Ignore(syscall.SIGHUP)
 		stop()
 	})
-	name := filepath.Base(os.Args[0])
-	if err := process.Start(); err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
-		os.Exit(1)
-	}
-	// The processes agree on results and errors, so the first speaks for all.
-	stdout, stderr := io.Writer(os.Stdout), io.Writer(os.Stderr)
-	if process.Index() != 0 {
-		stdout, stderr = io.Discard, io.Discard
-	}
-	status := 1
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case process.LostError:
-			fmt.Fprintf(os.Stderr, "%s: %v\n", name, r)
-		default:
-			panic(r)
+	process.Main(func() {
+		// The processes agree on results and errors, so the first speaks for all.
+		stderr := io.Writer(os.Stderr)
+		if process.Index() != 0 {
+			stderr = io.Discard
 		}
-		comms.Finish(status != 0)
-		os.Exit(status)
-	}()
-	status = run(ctx, os.Args[1:], stdout, stderr)
+		if status := run(ctx, os.Args[1:], os.Stdout, stderr); status != 0 { // in case the others do not share the failure
+			comms.Finish(true)
+			os.Exit(status)
+		}
+	})
 }
 
 // New returns a command with no flags yet.
