@@ -93,7 +93,7 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if o.Precision != Double {
 		settings.Type = simd.F32
 	}
-	compiled, err := p.kernels.Stencil(p.layout, p.count, settings)
+	compiled, err := p.kernels.Stencil(p.layout, p.Len(), settings)
 	if err := process.Agree(err); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,6 @@ const particlesPerRank = 400
 // sorted in memory.
 type Particles struct {
 	box     Box
-	count   int
 	options Options
 	layout  *cell.Layout
 	world   *comms.World
@@ -70,7 +69,7 @@ func NewParticles(box Box, position [][3]float64, image [][3]int32, options Opti
 		return nil, err
 	}
 	p := &Particles{
-		box: box, count: count, shares: shares, options: options,
+		box: box, shares: shares, options: options,
 		layout:  cell.NewLayout(box.Lo, box.Hi, options.Decomposition, options.Reproducible),
 		world:   world,
 		kernels: cell.NewKernels(options.Target, options.compiler()),
@@ -149,7 +148,7 @@ func (p *Particles) Close() {
 }
 
 // Len returns the number of particles.
-func (p *Particles) Len() int { return p.count }
+func (p *Particles) Len() int { return p.shares[len(p.shares)-1] }
 
 // Share returns the numbers of the particles that this process gave: all of them,
 // unless it runs under MPI. [ParticleField.Fill], [ParticleField.Read] and
@@ -160,8 +159,8 @@ func (p *Particles) Share() (first, end int) {
 
 // local returns the stores of this process.
 func (p *Particles) local() []*cell.Store {
-	n := len(p.stores) / process.Count()
-	return p.stores[n*process.Index():][:n]
+	first, end := process.Share(len(p.stores))
+	return p.stores[first:end]
 }
 
 // Box returns the box.

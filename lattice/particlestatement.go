@@ -19,7 +19,7 @@ func (p *Particles) Prepare(lines ...Line) *Statement {
 		}
 	}
 	var passes []func()
-	for lines = p.options.expand(lines, p.count); len(lines) > 0; {
+	for lines = p.options.expand(lines, p.Len()); len(lines) > 0; {
 		n := 1
 		for n < len(lines) && !lines[n].waitsFor(lines[:n]) {
 			n++

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/weft-hpc/weft/bench"
+	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
-	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 )
 

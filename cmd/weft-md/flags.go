@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/weft-hpc/weft/internal/cli"
+	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 	"github.com/weft-hpc/weft/md/datafile"

@@ -6,7 +6,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/weft-hpc/weft/internal/cli"
+	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 )
 

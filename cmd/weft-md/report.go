@@ -6,8 +6,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/comms/process"
-	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 )

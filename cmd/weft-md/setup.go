@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/comms/process"
-	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/md"
 	"github.com/weft-hpc/weft/md/datafile"
 )

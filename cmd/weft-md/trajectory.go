@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/comms/process"
-	"github.com/weft-hpc/weft/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
 	"github.com/weft-hpc/weft/md/h5md"
@@ -92,9 +92,7 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 	t := &trajectory{path: f.out, write: f.write}
 	if process.Count() > 1 {
 		header.Piece = pieceAtoms
-		vectors := func(wanted bool) [][3]float64 { return make([][3]float64, len(s.state.ID)*index(wanted)) }
-		t.share = h5md.Frame{Position: vectors(f.write.position), Image: make([][3]int32, len(s.state.ID)*index(f.write.position)),
-			Velocity: vectors(f.write.velocity), Force: vectors(f.write.force)}
+		t.share = f.write.frame(len(s.state.ID))
 	}
 	t.share.First, _ = sim.Particles().Share()
 	return t, process.Lead(func(announce func(first, end int)) error {
@@ -109,7 +107,19 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 	}, func(first, end int) { process.Collect(nil, first, end, s.state.ID, t.share.First) })
 }
 
-func index(set bool) int { return map[bool]int{true: 1}[set] }
+// frame returns room for these elements of n atoms.
+func (e elements) frame(n int) (frame h5md.Frame) {
+	if e.position {
+		frame.Position, frame.Image = make([][3]float64, n), make([][3]int32, n)
+	}
+	if e.velocity {
+		frame.Velocity = make([][3]float64, n)
+	}
+	if e.force {
+		frame.Force = make([][3]float64, n)
+	}
+	return frame
+}
 
 // create makes the named file, or else the first free one of the default names.
 func (t *trajectory) create(header h5md.Header, overwrite bool) (err error) {

@@ -83,11 +83,13 @@ func Count() int { return current().count }
 // Share returns this process's part of n things.
 func Share(n int) (first, end int) { return n * Index() / Count(), n * (Index() + 1) / Count() }
 
-func together(task func(*comms.Comm)) {
-	if err := current().world.Run(func(c *comms.Comm) error { task(c); return nil }); err != nil {
+func mustRun(task func(*comms.Comm) error) {
+	if err := current().world.Run(task); err != nil {
 		panic(LostError{err})
 	}
 }
+
+func together(task func(*comms.Comm)) { mustRun(func(c *comms.Comm) error { task(c); return nil }) }
 
 // reduction holds the arguments of Reduce, so that it makes no closure.
 var reduction struct {
@@ -102,12 +104,10 @@ func Reduce(values []float64, combine comms.Combiner) {
 		return
 	}
 	reduction.values, reduction.combine = values, combine
-	if err := current().world.Run(func(c *comms.Comm) error {
+	mustRun(func(c *comms.Comm) error {
 		c.AllReduce(reduction.values, reduction.combine)
 		return nil
-	}); err != nil {
-		panic(LostError{err})
-	}
+	})
 	reduction.values = nil
 }
 

@@ -63,7 +63,7 @@ func (s *Store) migrate() error {
 		width += f.Components
 	}
 	for more := s.comm.Size() > 1; more; more = s.moving[0] > 0 {
-		if s.sorts == 0 { // at the start any particle may be anywhere
+		if !s.sorted { // at the start any particle may be anywhere
 			s.scatter(width)
 		}
 		for axis, n := range s.layout.Grid {

@@ -220,7 +220,7 @@ func (p *Pair) rebuild(field *Field) error {
 	p.sendCoords()
 	p.receiveCoords()
 	s.Clock.End(clock.Halo)
-	if err := p.search(p.calls.search); err != nil {
+	if err := p.search(); err != nil {
 		return err
 	}
 	s.Clock.End(clock.Search)

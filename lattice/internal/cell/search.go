@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -63,8 +62,8 @@ type neighbours struct {
 }
 
 // search lists the tiles, a column at a time.
-func (p *Pair) search(call *asm.Call) error {
-	s := p.store
+func (p *Pair) search() error {
+	s, call := p.store, p.calls.search
 	for len(p.names) < len(p.bottom) {
 		p.names = append(p.names, p.name(len(p.names)))
 	}

@@ -119,7 +119,7 @@ func gather(b *simd.Builder, components int) {
 // The field skip is left undefined. Columns are no narrower than least.
 func (s *Store) sort(skip *Field, least float64) error {
 	even := math.Cbrt(cluster * s.edge(0) * s.edge(1) * s.edge(2) / float64(max(1, s.count)))
-	if s.sorts == 0 {
+	if !s.sorted {
 		s.pitch = max(least, even)
 	}
 	// Where particles crowd into part of the domain, the pitch follows the
@@ -148,7 +148,7 @@ func (s *Store) sort(skip *Field, least float64) error {
 		*f, *spare = *spare, *f
 	}
 	s.Slots, s.next, s.vacant = slots, slots, slots-1
-	s.sorts++
+	s.sorted = true
 	return nil
 }
 

@@ -106,18 +106,17 @@ type Pass struct {
 	// Sums has each sum over all ranks after Run.
 	Sums []float64
 
-	store   *Store
-	moves   bool
-	fields  []int
-	call    *asm.Call
-	buffers [][]byte
-	lanes   []float64
-	merge   comms.Combiner // of the sums, or of their lanes
+	store     *Store
+	statement *Statement
+	call      *asm.Call
+	buffers   [][]byte
+	lanes     []float64
+	merge     comms.Combiner // of the sums, or of their lanes
 }
 
 // On returns the statement's pass over a store.
 func (st *Statement) On(s *Store) *Pass {
-	p := &Pass{Sums: make([]float64, len(st.largest)), store: s, moves: st.moves, fields: st.fields, call: st.kernel.NewCall(),
+	p := &Pass{Sums: make([]float64, len(st.largest)), store: s, statement: st, call: st.kernel.NewCall(),
 		buffers: make([][]byte, 1+len(st.fields)), lanes: make([]float64, len(st.largest)*s.kernels.Target.Lanes(simd.F64))}
 	p.buffers[0] = simd.Bytes(p.lanes)
 	p.merge = func(into, from []float64) {
@@ -137,13 +136,13 @@ func (p *Pass) Run(floats []float64) {
 	s := p.store
 	s.Clock.Begin()
 	defer s.Clock.End(clock.Statements)
-	for i, f := range p.fields {
+	for i, f := range p.statement.fields {
 		p.buffers[1+i] = s.Fields[f].Bytes()
 	}
 	p.call.Buffers(p.buffers...).Floats(floats...)
 	clear(p.Sums)
 	// The stencil reads new positions while they are in the cache.
-	follow := p.moves && s.follower != nil
+	follow := p.statement.moves && s.follower != nil
 	if follow {
 		s.follower.beginFollowing()
 	}

@@ -82,9 +82,9 @@ type Store struct {
 	kernels *Kernels
 	comm    *comms.Comm
 	count   int
-	next    int // where add puts a particle; all slots from here on are empty
-	vacant  int // a slot that stays empty until the next sort
-	sorts   int
+	next    int  // where add puts a particle; all slots from here on are empty
+	vacant  int  // a slot that stays empty until the next sort
+	sorted  bool // at least once
 	// follower is the stencil whose list is in force, and followed says that it has
 	// seen the present positions.
 	follower *Pair

@@ -17,13 +17,11 @@ import (
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
+	"github.com/weft-hpc/weft/lattice"
 )
 
 // Version is Weft's.
 const Version = "0.1.0"
-
-// groupKey is the annotation that names a flag's group, as in package lattice.
-const groupKey = "group"
 
 // wrongCall marks an error that is the caller's.
 type wrongCall struct{ error }
@@ -82,10 +80,10 @@ func New(name, about, examples string, stdout, stderr io.Writer) *Command {
 // Group puts the flags that have no group yet under a heading in the help.
 func (c *Command) Group(heading string) {
 	c.Flags.VisitAll(func(f *pflag.Flag) {
-		if f.Annotations[groupKey] == nil {
-			f.Annotations = map[string][]string{groupKey: {heading}}
+		if f.Annotations[lattice.FlagGroup] == nil {
+			f.Annotations = map[string][]string{lattice.FlagGroup: {heading}}
 		}
-		if group := f.Annotations[groupKey][0]; !slices.Contains(c.groups, group) {
+		if group := f.Annotations[lattice.FlagGroup][0]; !slices.Contains(c.groups, group) {
 			c.groups = append(c.groups, group)
 		}
 	})
@@ -146,7 +144,7 @@ func (c *Command) printHelp() {
 	for _, group := range groups {
 		fmt.Fprintf(c.Stdout, "\n%s:\n", group)
 		c.Flags.VisitAll(func(f *pflag.Flag) {
-			if f.Annotations[groupKey][0] == group {
+			if f.Annotations[lattice.FlagGroup][0] == group {
 				value, usage := pflag.UnquoteUsage(f)
 				fmt.Fprintf(c.Stdout, "  %-28s %s\n", "--"+f.Name+" "+value, strings.TrimPrefix(usage, value+" "))
 			}
