@@ -10,7 +10,7 @@ import (
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -91,8 +91,8 @@ func positive(x float64) bool { return x > 0 && finite(x) }
 
 // FromDataFile returns the atoms of a LAMMPS data file, sharing its slices, and
 // their type. Mass is zero if the file has none. It refuses a tilted box and atoms
-// of several types. Under MPI each process passes its [datafile.ReadShare].
-func FromDataFile(f *datafile.File) (s *State, species int32, err error) {
+// of several types. Under MPI each process passes its share.
+func FromDataFile(f *snapshot.Snapshot) (s *State, species int32, err error) {
 	if f.Tilt != [3]float64{} {
 		return nil, 0, fmt.Errorf("the box is triclinic (xy xz yz = %g %g %g), and only orthogonal boxes are supported", f.Tilt[0], f.Tilt[1], f.Tilt[2])
 	}
@@ -118,7 +118,7 @@ func FromDataFile(f *datafile.File) (s *State, species int32, err error) {
 }
 
 // DataFile returns the state as a LAMMPS data file, sharing its slices.
-func (s *State) DataFile(units Units) *datafile.File {
-	return &datafile.File{Units: units.String(), Lo: s.Box.Lo, Hi: s.Box.Hi, Types: 1, Mass: []float64{s.Mass},
+func (s *State) DataFile(units Units) *snapshot.Snapshot {
+	return &snapshot.Snapshot{Units: units.String(), Lo: s.Box.Lo, Hi: s.Box.Hi, Types: 1, Mass: []float64{s.Mass},
 		ID: s.ID, Type: slices.Repeat([]int32{1}, len(s.ID)), Position: s.Position, Image: s.Image, Velocity: s.Velocity}
 }

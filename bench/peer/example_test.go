@@ -7,11 +7,11 @@ import (
 	"log"
 
 	"github.com/weft-hpc/weft/bench/peer"
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 func ExampleLAMMPS() {
-	dimer := &datafile.File{
+	dimer := &snapshot.Snapshot{
 		Hi:       [3]float64{8, 8, 8},
 		Types:    1,
 		ID:       []int64{1, 2},

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // GROMACS has no reduced units and tunes itself for real ones, so the fluid is
@@ -71,7 +71,7 @@ Ar %d
 
 // gromacsCoordinates writes the GROMOS-96 format, whose nine decimals keep all
 // the digits of a float32 coordinate.
-func gromacsCoordinates(s *datafile.File) []byte {
+func gromacsCoordinates(s *snapshot.Snapshot) []byte {
 	var b bytes.Buffer
 	block := func(name string, rows [][3]float64, origin [3]float64, unit float64) {
 		fmt.Fprintln(&b, name)

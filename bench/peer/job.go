@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // The neighbour list of the standard melt.
@@ -19,7 +19,7 @@ const (
 type Job struct {
 	// System is the start. It may leave out masses, coefficients and velocities.
 	// Cutoff replaces any cutoff among its coefficients.
-	System           *datafile.File
+	System           *snapshot.Snapshot
 	Cutoff, TimeStep float64
 	// Steps may be 0, to evaluate the start.
 	Steps int
@@ -55,7 +55,7 @@ func (j Job) check() error {
 	return nil
 }
 
-func reduced(s *datafile.File) bool {
+func reduced(s *snapshot.Snapshot) bool {
 	return (s.Units == "" || s.Units == "lj") &&
 		(len(s.Mass) == 0 || s.Mass[0] == 1) &&
 		(len(s.Pairs) == 0 && s.PairStyle == "" || len(s.Pairs) == 1 && s.Pairs[0].Epsilon == 1 && s.Pairs[0].Sigma == 1)
@@ -64,7 +64,7 @@ func reduced(s *datafile.File) bool {
 func positive(x float64) bool { return x > 0 && !math.IsInf(x, 0) }
 
 // atoms returns the system without what the input decks set or do not need.
-func (j Job) atoms() *datafile.File {
+func (j Job) atoms() *snapshot.Snapshot {
 	s := *j.System
 	s.Mass, s.PairStyle, s.Pairs, s.Image = nil, "", nil, nil
 	return &s

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 func TestParseLAMMPS(t *testing.T) {
@@ -35,7 +35,7 @@ func TestParseGROMACS(t *testing.T) {
 		energies = "0.0 1 2 3\n10.8 -49.8 13.446 418.9428\n"
 	)
 	// A reduced time of 5 is 10.782 ps, and a reduced pressure of 1 is 418.94 bar.
-	job := Job{System: &datafile.File{ID: make([]int64, 10)}, Cutoff: 2.5, TimeStep: 0.005, Steps: 1000}
+	job := Job{System: &snapshot.Snapshot{ID: make([]int64, 10)}, Cutoff: 2.5, TimeStep: 0.005, Steps: 1000}
 	got, err := parseGROMACS(job, log, energies)
 	if err != nil {
 		t.Fatal(err)

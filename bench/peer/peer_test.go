@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 type runner func(context.Context, Job) (Result, error)
@@ -25,7 +25,7 @@ var runners = map[string]runner{"exact": lammpsIn(Exact), "fastest": lammpsIn(Fa
 func melt(cells, steps int) Job {
 	a := math.Cbrt(4 / 0.8442)
 	edge := a * float64(cells)
-	s := &datafile.File{Types: 1, Lo: [3]float64{-1, -1, -1}, Hi: [3]float64{edge - 1, edge - 1, edge - 1}}
+	s := &snapshot.Snapshot{Types: 1, Lo: [3]float64{-1, -1, -1}, Hi: [3]float64{edge - 1, edge - 1, edge - 1}}
 	rng := rand.New(rand.NewPCG(1, 2))
 	squares := 0.0
 	for cell := range cells * cells * cells {
@@ -154,7 +154,7 @@ func TestJobsOutsideTheModelAreRefused(t *testing.T) {
 		{"lj units", func(j *Job) { j.System.Units = "metal" }},
 		{"lj units", func(j *Job) { j.System.Mass = []float64{40} }},
 		{"lj units", func(j *Job) { j.System.PairStyle = "morse" }},
-		{"lj units", func(j *Job) { j.System.Pairs = []datafile.Pair{{I: 1, J: 1, Epsilon: 1, Sigma: 3}} }},
+		{"lj units", func(j *Job) { j.System.Pairs = []snapshot.Pair{{I: 1, J: 1, Epsilon: 1, Sigma: 3}} }},
 		{"cutoff 0", func(j *Job) { j.Cutoff = 0 }},
 		{"time step NaN", func(j *Job) { j.TimeStep = math.NaN() }},
 		{"steps is -1", func(j *Job) { j.Steps = -1 }},

@@ -12,7 +12,7 @@ import (
 	"github.com/weft-hpc/weft/cmd/internal/cli"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/md"
-	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // flags is the command line. A number that is not given is zero, unless it has
@@ -27,7 +27,7 @@ type flags struct {
 	input                      string
 	units                      md.Units
 
-	pairs  []datafile.Pair // type 0 stands for *
+	pairs  []snapshot.Pair // type 0 stands for *
 	cutoff float64
 	shift  md.Shift
 	tail   bool
@@ -129,7 +129,7 @@ func (f *flags) parsePair(text string) (err error) {
 	if len(words) != 4 && len(words) != 5 {
 		return errors.New(`write "I J EPSILON SIGMA" or "I J EPSILON SIGMA CUTOFF", in quotes`)
 	}
-	var p datafile.Pair
+	var p snapshot.Pair
 	for i, kind := range []*int{&p.I, &p.J} {
 		if words[i] != "*" {
 			if *kind, err = strconv.Atoi(words[i]); err != nil || *kind < 1 {

@@ -9,6 +9,7 @@ import (
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/md"
 	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // setup is a run as the flags and the input file define it together.
@@ -23,7 +24,7 @@ type setup struct {
 
 func newSetup(f *flags) (*setup, error) {
 	s := &setup{species: 1, config: md.Config{Units: f.units, Precision: f.precision, Machine: f.machine.Options}}
-	file := &datafile.File{Types: 1}
+	file := &snapshot.Snapshot{Types: 1}
 	var err error
 	if f.input == "" {
 		err = s.crystal(f)
@@ -68,7 +69,7 @@ func (s *setup) crystal(f *flags) (err error) {
 	return nil
 }
 
-func (s *setup) fromFile(f *flags, file *datafile.File) (err error) {
+func (s *setup) fromFile(f *flags, file *snapshot.Snapshot) (err error) {
 	if file.Units != "" {
 		if s.config.Units, err = md.ParseUnits(file.Units); err != nil {
 			return fmt.Errorf("%s:1: %w", f.input, err)
@@ -103,16 +104,16 @@ func (s *setup) velocities(f *flags) error {
 }
 
 // last returns the last of the pairs that applies to two atoms of the run.
-func (s *setup) last(pairs []datafile.Pair) (datafile.Pair, bool) {
+func (s *setup) last(pairs []snapshot.Pair) (snapshot.Pair, bool) {
 	for _, p := range slices.Backward(pairs) {
 		if kind := int(s.species); cmp.Or(p.I, kind) == kind && cmp.Or(p.J, kind) == kind {
 			return p, true
 		}
 	}
-	return datafile.Pair{}, false
+	return snapshot.Pair{}, false
 }
 
-func (s *setup) potential(f *flags, file *datafile.File) error {
+func (s *setup) potential(f *flags, file *snapshot.Snapshot) error {
 	for _, p := range f.pairs {
 		if kind := max(p.I, p.J); kind > file.Types {
 			return cli.WrongCall("--pair names type %d, but the types end at %d", kind, file.Types)

@@ -5,16 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 var unitsWord = regexp.MustCompile(`^[a-z0-9_]*$`)
 
 // check returns an error unless f is a value that Read can return.
-func (f *File) check() error {
-	return cmp.Or(f.checkHeader(), f.checkMasses(), f.checkPairs(), f.checkAtoms())
+func check(f *snapshot.Snapshot) error {
+	return cmp.Or(checkHeader(f), checkMasses(f), checkPairs(f), checkAtoms(f))
 }
 
-func (f *File) checkHeader() error {
+func checkHeader(f *snapshot.Snapshot) error {
 	switch {
 	case !unitsWord.MatchString(f.Units):
 		return fmt.Errorf("units %q must be one word in lower case", f.Units)
@@ -33,7 +35,7 @@ func (f *File) checkHeader() error {
 	return nil
 }
 
-func (f *File) checkMasses() error {
+func checkMasses(f *snapshot.Snapshot) error {
 	if len(f.Mass) != 0 && len(f.Mass) != f.Types {
 		return fmt.Errorf("there are %d masses for %d atom types", len(f.Mass), f.Types)
 	}
@@ -45,7 +47,7 @@ func (f *File) checkMasses() error {
 	return nil
 }
 
-func (f *File) checkPairs() error {
+func checkPairs(f *snapshot.Snapshot) error {
 	switch {
 	case len(f.Pairs) == 0 && f.PairStyle == "":
 		return nil
@@ -61,7 +63,7 @@ func (f *File) checkPairs() error {
 		if p.I != i || p.J != j {
 			return incomplete
 		}
-		if err := p.check(); err != nil {
+		if err := checkPair(p); err != nil {
 			return err
 		}
 		if j++; j > f.Types || len(f.Pairs) == f.Types {
@@ -74,7 +76,7 @@ func (f *File) checkPairs() error {
 	return nil
 }
 
-func (f *File) checkAtoms() error {
+func checkAtoms(f *snapshot.Snapshot) error {
 	n := len(f.ID)
 	if len(f.Type) != n || len(f.Position) != n ||
 		len(f.Image) != 0 && len(f.Image) != n || len(f.Velocity) != 0 && len(f.Velocity) != n {

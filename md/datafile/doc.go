@@ -6,6 +6,6 @@
 //	}
 //	fmt.Println(len(f.ID), "atoms, the first at", f.Position[0])
 //
-// Whatever a [File] cannot hold, such as bonds or charges, is refused by name
+// Whatever a snapshot cannot hold, such as bonds or charges, is refused by name
 // and never dropped. docs/data-files.md lists what is accepted, and the limits.
 package datafile

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 func ExampleRead() {
@@ -23,7 +24,7 @@ func ExampleRead() {
 }
 
 func ExampleWrite() {
-	dimer := &datafile.File{
+	dimer := &snapshot.Snapshot{
 		Units:    "lj",
 		Hi:       [3]float64{8, 8, 8},
 		Types:    1,

@@ -2,17 +2,25 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/weft-hpc/weft/md/internal/cell"
 )
 
-const tiltKeyword = "xy xz yz"
+const (
+	tiltKeyword   = "xy xz yz"
+	originKeyword = "abc origin"
+)
 
 var (
 	boundsKeywords   = []string{"xlo xhi", "ylo yhi", "zlo zhi"}
-	requiredKeywords = append([]string{"atoms", "atom types"}, boundsKeywords...)
-	generalKeywords  = []string{"avec", "bvec", "cvec", "abc origin"}
+	countKeywords    = []string{"atoms", "atom types"}
+	edgeKeywords     = []string{"avec", "bvec", "cvec"}
+	generalKeywords  = append(slices.Clip(edgeKeywords), originKeyword)
+	requiredKeywords = slices.Concat(countKeywords, boundsKeywords, edgeKeywords)
 	// foreignKeywords count things that atom style atomic does not have.
 	foreignKeywords = []string{
 		"bonds", "angles", "dihedrals", "impropers",
@@ -21,7 +29,7 @@ var (
 		"extra improper per atom", "extra special per atom",
 		"ellipsoids", "lines", "triangles", "bodies", "crossterms",
 	}
-	headerKeywords = slices.Concat(requiredKeywords, []string{tiltKeyword}, generalKeywords, foreignKeywords)
+	headerKeywords = slices.Concat(requiredKeywords, []string{tiltKeyword, originKeyword}, foreignKeywords)
 
 	unitsInTitle = regexp.MustCompile(`(?i)\bunits[\s\pZ]*=[\s\pZ]*(\w+)`)
 )
@@ -49,9 +57,33 @@ func (p *parser) readHeader() {
 		titleDue = false
 	}
 	p.readUntitled(first)
-	for _, keyword := range requiredKeywords {
+	box := boundsKeywords
+	if general := p.firstOf(generalKeywords); general != "" {
+		box = edgeKeywords
+		if other := p.firstOf(append([]string{tiltKeyword}, boundsKeywords...)); other != "" {
+			p.failAt(p.keywords[general], "%q and %q on line %d give the box in two ways; keep one", general, other, p.keywords[other])
+		}
+	}
+	for _, keyword := range slices.Concat(countKeywords, box) {
 		if p.keywords[keyword] == 0 {
 			p.fail("the header has no %q line; add one before the first section", keyword)
+		}
+	}
+}
+
+// firstOf returns the first of the keywords that the header has, or "".
+func (p *parser) firstOf(keywords []string) string {
+	if i := slices.IndexFunc(keywords, func(k string) bool { return p.keywords[k] != 0 }); i >= 0 {
+		return keywords[i]
+	}
+	return ""
+}
+
+// placeGeneralBox rotates a general triclinic box and its atoms.
+func (p *parser) placeGeneralBox() {
+	if line := p.keywords[edgeKeywords[0]]; line != 0 {
+		if err := cmp.Or(cell.Place(&p.file, p.general[3], [3][3]float64(p.general[:3])), checkHeader(&p.file)); err != nil {
+			p.failAt(line, "%w", err)
 		}
 	}
 }
@@ -125,8 +157,7 @@ func (p *parser) readKeyword(keyword string) {
 	case keyword == tiltKeyword:
 		f.Tilt = p.vector(0, "tilt factor")
 	case slices.Contains(generalKeywords, keyword):
-		p.fail("%q belongs to a general triclinic box, which is not supported; "+
-			"write the file again without triclinic/general, to get bounds and %q", keyword, tiltKeyword)
+		p.general[slices.Index(generalKeywords, keyword)] = p.vector(0, "box component")
 	case p.number(0, "the count") != 0:
 		p.fail("the file has %.60s, but only atom style atomic is supported, which has none", p.phrase())
 	}

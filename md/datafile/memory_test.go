@@ -6,13 +6,15 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // gas returns a file of n atoms with image flags and velocities.
 func gas(t testing.TB, n int) []byte {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 2))
-	f := &File{Hi: [3]float64{1, 1, 1}, Types: 1, Image: make([][3]int32, n)}
+	f := &snapshot.Snapshot{Hi: [3]float64{1, 1, 1}, Types: 1, Image: make([][3]int32, n)}
 	for i := range n {
 		f.ID = append(f.ID, int64(i+1))
 		f.Type = append(f.Type, 1)

@@ -7,22 +7,26 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // Read reads the data file at path, which may be a pipe and may be compressed
 // by gzip. If the file cannot be opened, the error is that of [os.Open]. Any
 // other error has the form "path:line: cause".
-func Read(path string) (*File, error) { return ReadShare(path, 0, 1) }
+func Read(path string) (*snapshot.Snapshot, error) { return ReadShare(path, 0, 1) }
 
-// A parser fills a File from the lines of its scanner.
+// A parser fills a snapshot from the lines of its scanner.
 type parser struct {
 	scanner
-	file  File
+	file  snapshot.Snapshot
 	atoms int // as the header claims
+	// general holds the values of generalKeywords.
+	general [4][3]float64
 
 	// Every row is checked, but only those of keep are held.
 	keep idRange
-	// With a sample to fill, parsing ends after Atoms and gives no File.
+	// With a sample to fill, parsing ends after Atoms and gives no snapshot.
 	sample *sample
 
 	// The line on which each header keyword and each section was met.
@@ -33,11 +37,11 @@ type parser struct {
 	atomRows, velocityRows idRows
 }
 
-func read(r io.Reader, name string) (*File, error) {
+func read(r io.Reader, name string) (*snapshot.Snapshot, error) {
 	return parse(r, name, idRange{0, math.MaxInt64, 1}, nil)
 }
 
-func parse(r io.Reader, name string, keep idRange, s *sample) (*File, error) {
+func parse(r io.Reader, name string, keep idRange, s *sample) (*snapshot.Snapshot, error) {
 	text, err := openText(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", name, err)
@@ -57,6 +61,7 @@ func parse(r io.Reader, name string, keep idRange, s *sample) (*File, error) {
 	}
 	if p.err == nil {
 		p.sortByID()
+		p.placeGeneralBox()
 	}
 	if p.err != nil {
 		return nil, p.err

@@ -10,15 +10,17 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // mixture returns what testdata/mixture.data holds.
-func mixture() *File {
-	return &File{
+func mixture() *snapshot.Snapshot {
+	return &snapshot.Snapshot{
 		Units: "lj",
 		Lo:    [3]float64{-1, 0, 0}, Hi: [3]float64{9, 8, 7.5}, Tilt: [3]float64{0.5, 0, -1},
 		Types: 2, Mass: []float64{1, 2.5},
-		PairStyle: "lj/cut", Pairs: []Pair{{1, 1, 1, 1, 0}, {2, 2, 0.5, 1.25, 3}},
+		PairStyle: "lj/cut", Pairs: []snapshot.Pair{{I: 1, J: 1, Epsilon: 1, Sigma: 1}, {I: 2, J: 2, Epsilon: 0.5, Sigma: 1.25, Cutoff: 3}},
 		ID:       []int64{4, 12, 70},
 		Type:     []int32{2, 1, 1},
 		Position: [][3]float64{{0.25, 0.5, 0.75}, {2.5, 2, 0.3}, {1.5, 2, 3}},
@@ -66,10 +68,10 @@ func compress(t testing.TB, text string) string {
 }
 
 func TestReadAccepts(t *testing.T) {
-	noUnits := func(f *File) { f.Units = "" }
+	noUnits := func(f *snapshot.Snapshot) { f.Units = "" }
 	for _, c := range []struct {
 		name, text string
-		change     func(*File)
+		change     func(*snapshot.Snapshot)
 	}{
 		{"plain", edited(t), nil},
 		{"gzip", compress(t, edited(t)), nil},
@@ -97,15 +99,18 @@ func TestReadAccepts(t *testing.T) {
 		{"types out of order", edited(t, "1 1\n2 2.5", "2 2.5\n1 1", "1 1 1\n2 0.5 1.25 3", "2 0.5 1.25 3\n1 1 1"), nil},
 		{"velocities in the atoms' order", edited(t, "12 0.1 0.2 0.3\n", "") + "12 0.1 0.2 0.3\n", nil},
 		{"velocities partly in that order", edited(t, "12 0.1 0.2 0.3\n70 -1 -2 -3", "70 -1 -2 -3\n12 0.1 0.2 0.3"), nil},
-		{"type labels", edited(t, masses, "Atom Type Labels\n1 Ar\n2 Kr\nMasses\nKr 2.5\n1 1\n", "70 1 ", "70 Ar ", "2 0.5 1.25", "Kr 0.5 1.25"), nil},
-		{"no masses", edited(t, masses, ""), func(f *File) { f.Mass = nil }},
-		{"no velocities", edited(t, velocities, ""), func(f *File) { f.Velocity = nil }},
-		{"no images", edited(t, " 0 1 -2\n", "\n", " 0 0 0\n", "\n", " 1 0 0\n", "\n"), func(f *File) { f.Image = nil }},
-		{"unnamed pair style", edited(t, " # lj/cut", ""), func(f *File) { f.PairStyle = "" }},
-		{"accelerated pair style", edited(t, "lj/cut", "lj/cut/omp"), func(f *File) { f.PairStyle = "lj/cut/omp" }},
-		{"other pair style", edited(t, "lj/cut", "lj/expand"), func(f *File) { f.PairStyle, f.Pairs = "lj/expand", nil }},
+		{"type labels", edited(t, masses, "Atom Type Labels\n1 Ar\n2 Kr\nMasses\nKr 2.5\n1 1\n", "70 1 ", "70 Ar ", "2 0.5 1.25", "Kr 0.5 1.25"),
+			func(f *snapshot.Snapshot) { f.Names = []string{"Ar", "Kr"} }},
+		{"no masses", edited(t, masses, ""), func(f *snapshot.Snapshot) { f.Mass = nil }},
+		{"no velocities", edited(t, velocities, ""), func(f *snapshot.Snapshot) { f.Velocity = nil }},
+		{"no images", edited(t, " 0 1 -2\n", "\n", " 0 0 0\n", "\n", " 1 0 0\n", "\n"), func(f *snapshot.Snapshot) { f.Image = nil }},
+		{"unnamed pair style", edited(t, " # lj/cut", ""), func(f *snapshot.Snapshot) { f.PairStyle = "" }},
+		{"accelerated pair style", edited(t, "lj/cut", "lj/cut/omp"), func(f *snapshot.Snapshot) { f.PairStyle = "lj/cut/omp" }},
+		{"other pair style", edited(t, "lj/cut", "lj/expand"), func(f *snapshot.Snapshot) { f.PairStyle, f.Pairs = "lj/expand", nil }},
 		{"every pair", edited(t, pairs, "PairIJ Coeffs # lj/cut\n2 2 0.5 1.25 3\n2 1 7 8\n1 1 1 1\n"),
-			func(f *File) { f.Pairs = []Pair{f.Pairs[0], {1, 2, 7, 8, 0}, f.Pairs[1]} }},
+			func(f *snapshot.Snapshot) {
+				f.Pairs = []snapshot.Pair{f.Pairs[0], {I: 1, J: 2, Epsilon: 7, Sigma: 8}, f.Pairs[1]}
+			}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			want := mixture()
@@ -143,7 +148,7 @@ func TestReadRefuses(t *testing.T) {
 		{edited(t, "2 atom types", "3 atoms"), `f:4: "atoms" is already on line 3`},
 		{edited(t, "types\n", "types\n2 bonds"), "f:5: the file has 2 bonds, but only atom style atomic"},
 		{edited(t, "types\n", "types\n1 angle types"), "f:5: the file has 1 angle types"},
-		{edited(t, "-1 9 xlo xhi", "9 0 0 avec"), `f:6: "avec" belongs to a general triclinic box`},
+		{edited(t, "-1 9 xlo xhi", "9 0 0 avec"), `f:6: "avec" and "xy xz yz" on line 9 give the box in two ways`},
 		{edited(t, "-1 9 xlo", "nan 9 xlo"), "f:6: box bound nan is not finite"},
 		{edited(t, "-1 9 xlo", "-1e308 1e308 xlo"), "f:6: the length of the box is not finite"},
 		{edited(t, "0 8 ylo", "8 8 ylo"), "f:7: yhi 8 must be greater than ylo 8"},

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // TestReferenceFiles reads files that other tools wrote, and compares a direct
@@ -45,7 +47,7 @@ func TestReferenceFiles(t *testing.T) {
 }
 
 // potential returns the Lennard-Jones energy per atom.
-func potential(f *File, cutoff float64, coefficients func(i, j int) (epsilon, sigma float64)) float64 {
+func potential(f *snapshot.Snapshot, cutoff float64, coefficients func(i, j int) (epsilon, sigma float64)) float64 {
 	lx, ly, lz := f.Hi[0]-f.Lo[0], f.Hi[1]-f.Lo[1], f.Hi[2]-f.Lo[2]
 	reach := math.Ceil(cutoff / min(lx, ly, lz))
 	sum := 0.0

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // The size of a share has a relative deviation of at most 1/sqrt(its samples).
@@ -24,7 +26,7 @@ const (
 // With more than one share the file is read twice, so it cannot be a pipe. The
 // error that Read would give comes from at least one share. Others may succeed
 // or name another fault, so the file is good only if every share is.
-func ReadShare(path string, share, shares int) (*File, error) {
+func ReadShare(path string, share, shares int) (*snapshot.Snapshot, error) {
 	if share < 0 || share >= shares {
 		return nil, fmt.Errorf("cannot read %s: there is no share %d of %d", path, share, shares)
 	}
@@ -45,7 +47,7 @@ func ReadShare(path string, share, shares int) (*File, error) {
 	return readShare(r, path, share, shares)
 }
 
-func readShare(r io.ReadSeeker, name string, share, shares int) (*File, error) {
+func readShare(r io.ReadSeeker, name string, share, shares int) (*snapshot.Snapshot, error) {
 	// The fixed seed gives every process the same sample.
 	s := &sample{shares: shares, random: rand.NewPCG(1, 1)}
 	if _, err := parse(r, name, idRange{}, s); err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // wantSharesAgree checks that the shares add up to what one reader gets, be it
-// a File or an error, and returns their sizes.
+// a snapshot or an error, and returns their sizes.
 func wantSharesAgree(t *testing.T, text string, shares int) (sizes []int) {
 	t.Helper()
 	whole, wantErr := read(strings.NewReader(text), "f")

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"unicode"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // atomType parses word i as a type number or a type label.
@@ -38,14 +40,20 @@ func (p *parser) readTypeRows(section, layout string, row func(atomType int)) {
 func (p *parser) readLabels() {
 	p.readTypeRows(labelsSection, "type label", func(t int) {
 		label := string(p.words[1])
-		if unicode.IsDigit(rune(label[0])) {
-			p.fail("type label %.40q starts with a digit; start it with a letter", label)
+		if !labelWord.MatchString(label) {
+			p.fail("type label %.40q starts with a digit or *; start it with a letter", label)
 		}
 		if other, ok := p.labels[label]; ok {
 			p.fail("type label %.40q already names type %d; give each type its own", label, other)
 		}
 		p.labels[label] = t
 	})
+	if p.err == nil {
+		p.file.Names = make([]string, p.file.Types)
+		for label, t := range p.labels {
+			p.file.Names[t-1] = label
+		}
+	}
 }
 
 func (p *parser) readMasses() {
@@ -90,18 +98,18 @@ func (p *parser) readPairs(section string) {
 			f.Pairs = append(f.Pairs, p.pair(i, j, typeColumns))
 		}
 	})
-	slices.SortFunc(f.Pairs, func(a, b Pair) int { return cmp.Or(a.I-b.I, a.J-b.J) })
+	slices.SortFunc(f.Pairs, func(a, b snapshot.Pair) int { return cmp.Or(a.I-b.I, a.J-b.J) })
 }
 
 // pair parses the Lennard-Jones coefficients that start at the given word.
-func (p *parser) pair(i, j, word int) Pair {
-	pair := Pair{I: i, J: j, Epsilon: p.number(word, "epsilon"), Sigma: p.number(word+1, "sigma")}
+func (p *parser) pair(i, j, word int) snapshot.Pair {
+	pair := snapshot.Pair{I: i, J: j, Epsilon: p.number(word, "epsilon"), Sigma: p.number(word+1, "sigma")}
 	if len(p.words) > word+2 {
-		// To LAMMPS a cutoff of 0 is no interaction; in a Pair it is the default.
+		// To LAMMPS a cutoff of 0 is no interaction; in a snapshot it is the default.
 		if pair.Cutoff = p.number(word+2, "cutoff"); pair.Cutoff == 0 {
 			p.fail("the cutoff is 0; to switch a pair off, leave the cutoff out and set epsilon to 0")
 		}
 	}
-	p.failIf(pair.check())
+	p.failIf(checkPair(pair))
 	return pair
 }

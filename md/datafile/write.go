@@ -4,19 +4,23 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // Write writes f as a data file that [Read] returns unchanged. If there is no
 // such file, as when ids do not increase or a value is not finite, it returns
 // an error and writes nothing.
-func Write(w io.Writer, f *File) error {
-	if err := f.check(); err != nil {
+func Write(w io.Writer, f *snapshot.Snapshot) error {
+	if err := check(f); err != nil {
 		return fmt.Errorf("cannot write a data file: %w", err)
 	}
 	// A bufio.Writer keeps its first error for Flush.
 	b := bufio.NewWriterSize(w, 1<<16)
 	writeHeader(b, f)
+	writeLabels(b, f)
 	writeMasses(b, f)
 	writePairs(b, f)
 	writeAtoms(b, f)
@@ -24,7 +28,7 @@ func Write(w io.Writer, f *File) error {
 	return b.Flush()
 }
 
-func writeHeader(w io.Writer, f *File) {
+func writeHeader(w io.Writer, f *snapshot.Snapshot) {
 	fmt.Fprint(w, "LAMMPS data file written by Weft")
 	if f.Units != "" {
 		fmt.Fprint(w, ", units = ", f.Units)
@@ -46,7 +50,19 @@ func writeHeading(w io.Writer, section, style string) {
 	fmt.Fprintf(w, "\n%s\n\n", section)
 }
 
-func writeMasses(w io.Writer, f *File) {
+// writeLabels leaves the names out unless LAMMPS would take all of them as labels.
+func writeLabels(w io.Writer, f *snapshot.Snapshot) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(f.Names)))
+	if len(distinct) != f.Types || slices.ContainsFunc(f.Names, func(name string) bool { return !labelWord.MatchString(name) }) {
+		return
+	}
+	writeHeading(w, labelsSection, "")
+	for i, name := range f.Names {
+		fmt.Fprintln(w, i+1, name)
+	}
+}
+
+func writeMasses(w io.Writer, f *snapshot.Snapshot) {
 	if len(f.Mass) == 0 {
 		return
 	}
@@ -56,7 +72,7 @@ func writeMasses(w io.Writer, f *File) {
 	}
 }
 
-func writePairs(w io.Writer, f *File) {
+func writePairs(w io.Writer, f *snapshot.Snapshot) {
 	if len(f.Pairs) == 0 {
 		return
 	}
@@ -77,7 +93,7 @@ func writePairs(w io.Writer, f *File) {
 	}
 }
 
-func writeAtoms(w io.Writer, f *File) {
+func writeAtoms(w io.Writer, f *snapshot.Snapshot) {
 	writeHeading(w, atomsSection, "atomic")
 	var row []byte
 	for i, id := range f.ID {
@@ -94,7 +110,7 @@ func writeAtoms(w io.Writer, f *File) {
 	}
 }
 
-func writeVelocities(w io.Writer, f *File) {
+func writeVelocities(w io.Writer, f *snapshot.Snapshot) {
 	if len(f.Velocity) == 0 {
 		return
 	}

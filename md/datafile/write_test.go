@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // TestMain fixes the seed of the property tests. -rapid.seed overrides it.
@@ -28,10 +30,10 @@ func triples[T any](g *rapid.Generator[T]) *rapid.Generator[[3]T] {
 	return rapid.Map(rapid.SliceOfN(g, 3, 3), func(s []T) [3]T { return [3]T(s) })
 }
 
-func drawFile(t *rapid.T) *File {
+func drawFile(t *rapid.T) *snapshot.Snapshot {
 	vector := triples(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64))
 	positive := rapid.Float64Range(math.SmallestNonzeroFloat64, 1e300)
-	f := &File{
+	f := &snapshot.Snapshot{
 		Units: rapid.SampledFrom([]string{"", "lj", "metal"}).Draw(t, "units"),
 		Lo:    triples(rapid.Float64Range(-1e300, 0)).Draw(t, "lo"),
 		Hi:    triples(positive).Draw(t, "hi"),
@@ -66,7 +68,7 @@ func drawFile(t *rapid.T) *File {
 		for i := 1; i <= f.Types; i++ {
 			for j := i; j == i || unlike && j <= f.Types; j++ {
 				c := triples(rapid.Float64Range(0, 100)).Draw(t, "coefficients")
-				f.Pairs = append(f.Pairs, Pair{i, j, c[0], c[1], c[2]})
+				f.Pairs = append(f.Pairs, snapshot.Pair{I: i, J: j, Epsilon: c[0], Sigma: c[1], Cutoff: c[2]})
 			}
 		}
 	}
@@ -93,7 +95,7 @@ func TestRoundTripInAnyOrderOfRows(t *testing.T) {
 	})
 }
 
-// FuzzRead checks that any input is refused with its line, or gives a File
+// FuzzRead checks that any input is refused with its line, or gives a snapshot
 // that is valid and survives a round trip.
 func FuzzRead(f *testing.F) {
 	f.Add(edited(f))
@@ -124,25 +126,25 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestWriteRefuses(t *testing.T) {
-	for want, change := range map[string]func(*File){
-		"one word in lower case":     func(f *File) { f.Units = "LJ" },
-		"0 atoms":                    func(f *File) { f.ID = nil },
-		"0 atom types":               func(f *File) { f.Types = 0 },
-		"zhi 0 must be greater":      func(f *File) { f.Hi[2] = 0 },
-		"box is not finite":          func(f *File) { f.Lo[0] = math.NaN() },
-		"tilt factor is not finite":  func(f *File) { f.Tilt[1] = math.Inf(1) },
-		"1 masses for 2 atom types":  func(f *File) { f.Mass = f.Mass[:1] },
-		"mass -1":                    func(f *File) { f.Mass[1] = -1 },
-		"clear PairStyle":            func(f *File) { f.Pairs = nil },
-		"use lj/cut":                 func(f *File) { f.PairStyle = "morse" },
-		"the 1 pairs must be":        func(f *File) { f.Pairs = f.Pairs[:1] },
-		"the 2 pairs must be":        func(f *File) { slices.Reverse(f.Pairs) },
-		"not negative":               func(f *File) { f.Pairs[0].Sigma = -1 },
-		"3 images and 2 velocities":  func(f *File) { f.Velocity = f.Velocity[:2] },
-		"ID[1] is 4":                 func(f *File) { f.ID[1] = 4 },
-		"atom 70 has type 3":         func(f *File) { f.Type[2] = 3 },
-		"position of atom 4 is not":  func(f *File) { f.Position[0][0] = math.NaN() },
-		"velocity of atom 12 is not": func(f *File) { f.Velocity[1][2] = math.Inf(-1) },
+	for want, change := range map[string]func(*snapshot.Snapshot){
+		"one word in lower case":     func(f *snapshot.Snapshot) { f.Units = "LJ" },
+		"0 atoms":                    func(f *snapshot.Snapshot) { f.ID = nil },
+		"0 atom types":               func(f *snapshot.Snapshot) { f.Types = 0 },
+		"zhi 0 must be greater":      func(f *snapshot.Snapshot) { f.Hi[2] = 0 },
+		"box is not finite":          func(f *snapshot.Snapshot) { f.Lo[0] = math.NaN() },
+		"tilt factor is not finite":  func(f *snapshot.Snapshot) { f.Tilt[1] = math.Inf(1) },
+		"1 masses for 2 atom types":  func(f *snapshot.Snapshot) { f.Mass = f.Mass[:1] },
+		"mass -1":                    func(f *snapshot.Snapshot) { f.Mass[1] = -1 },
+		"clear PairStyle":            func(f *snapshot.Snapshot) { f.Pairs = nil },
+		"use lj/cut":                 func(f *snapshot.Snapshot) { f.PairStyle = "morse" },
+		"the 1 pairs must be":        func(f *snapshot.Snapshot) { f.Pairs = f.Pairs[:1] },
+		"the 2 pairs must be":        func(f *snapshot.Snapshot) { slices.Reverse(f.Pairs) },
+		"not negative":               func(f *snapshot.Snapshot) { f.Pairs[0].Sigma = -1 },
+		"3 images and 2 velocities":  func(f *snapshot.Snapshot) { f.Velocity = f.Velocity[:2] },
+		"ID[1] is 4":                 func(f *snapshot.Snapshot) { f.ID[1] = 4 },
+		"atom 70 has type 3":         func(f *snapshot.Snapshot) { f.Type[2] = 3 },
+		"position of atom 4 is not":  func(f *snapshot.Snapshot) { f.Position[0][0] = math.NaN() },
+		"velocity of atom 12 is not": func(f *snapshot.Snapshot) { f.Velocity[1][2] = math.Inf(-1) },
 	} {
 		f := mixture()
 		change(f)
