@@ -4,13 +4,14 @@ import (
 	"errors"
 	"os"
 
+	"github.com/weft-hpc/weft/internal/claim"
 	"github.com/weft-hpc/weft/internal/hdf5"
 )
 
 // trajectory is an open file, from its creation to its closing. It works on
 // the goroutine that calls it.
 type trajectory struct {
-	claim *claim
+	claim *claim.Claim
 	file  *hdf5.File
 	disk  *os.File // the same file, since libhdf5 never syncs
 
@@ -26,36 +27,27 @@ func newTrajectory(path string, h *Header, overwrite bool) (*trajectory, error) 
 	if err := h.validate(); err != nil {
 		return nil, err
 	}
-	c, err := newClaim(path, overwrite)
+	c, err := claim.New(path, overwrite)
 	if err != nil {
-		return nil, err
+		return nil, claim.WithoutPath(err)
 	}
 	t := &trajectory{claim: c, frame: h.newFrame(), atoms: h.atoms(), piece: h.piece(h.atoms())}
 	if err := t.create(h); err != nil {
-		return nil, errors.Join(withoutPath(err), t.abandon())
+		return nil, errors.Join(claim.WithoutPath(err), t.abandon())
 	}
 	return t, nil
 }
 
-func (t *trajectory) create(h *Header) (err error) {
-	if t.file, err = hdf5.Create(t.claim.draft); err != nil {
-		return err
-	}
-	if t.disk, err = os.OpenFile(t.claim.draft, os.O_RDWR, 0); err != nil {
-		return err
-	}
-	if err := t.layOut(h); err != nil {
-		// libhdf5's descriptor would keep the removed draft's space in use.
-		return errors.Join(err, t.disk.Truncate(0))
-	}
-	if err := t.disk.Sync(); err != nil {
-		return err
-	}
-	if err := t.claim.install(); err != nil {
-		return err
-	}
-	t.claim.syncName()
-	return nil
+func (t *trajectory) create(h *Header) error {
+	return t.claim.Build(func(draft string) (err error) {
+		if t.file, err = hdf5.Create(draft); err != nil {
+			return err
+		}
+		if t.disk, err = os.OpenFile(draft, os.O_RDWR, 0); err != nil {
+			return err
+		}
+		return t.layOut(h)
+	})
 }
 
 // writePiece writes what frame holds, as the atoms from first on.
@@ -98,7 +90,7 @@ func (t *trajectory) abandon() error {
 		t.file.Abandon()
 	}
 	if t.disk != nil {
-		err = errors.Join(withoutPath(t.disk.Sync()), withoutPath(t.disk.Close()))
+		err = errors.Join(claim.WithoutPath(t.disk.Sync()), claim.WithoutPath(t.disk.Close()))
 	}
-	return errors.Join(err, t.claim.release())
+	return errors.Join(err, t.claim.Release())
 }

@@ -6,8 +6,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weft-hpc/weft/internal/claim"
 	"github.com/weft-hpc/weft/internal/hdf5"
 )
+
+// ErrBusy means that a running job is writing the file.
+var ErrBusy = claim.ErrBusy
 
 const (
 	// stagePause is how long a row waits at each of a table's two early stages

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/weft-hpc/weft/internal/claim"
 	"github.com/weft-hpc/weft/internal/hdf5"
 )
 
@@ -24,7 +25,7 @@ func open(name string) (*hdf5.File, error) {
 	}
 	info, err := os.Stat(name)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, claim.WithoutPath(err)
 	}
 	// libhdf5 would wait for ever on a pipe.
 	if !info.Mode().IsRegular() {

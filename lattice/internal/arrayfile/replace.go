@@ -1,13 +1,13 @@
 package arrayfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/weft-hpc/weft/internal/claim"
 	"github.com/weft-hpc/weft/internal/hdf5"
 )
 
@@ -16,67 +16,44 @@ func replace(path string, write func(draft string) error) error {
 	if path == "" {
 		return errors.New("the file name is empty")
 	}
-	// A rename would replace a symbolic link rather than its target.
+	// What counts is a symbolic link's target.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if _, err := replaceable(path); err != nil {
+	if err := replaceable(path); err != nil {
 		return err
 	}
-	// Split, unlike Dir, keeps a ".." that follows a symbolic link.
-	dir, _ := filepath.Split(path)
-	draft := dir + ".weft-field-" + rand.Text()
-	installed := false
-	defer func() {
-		if !installed {
-			// libhdf5 holds an abandoned file open, so only truncation frees
-			// its space.
-			_ = os.Truncate(draft, 0)
-			_ = os.Remove(draft)
-		}
-	}()
-	if err := write(draft); err != nil {
-		return err
-	}
-	if err := syncFile(draft, os.O_WRONLY); err != nil {
-		return withoutPath(err)
-	}
-	// Another program may have taken the name during a long write.
-	old, err := replaceable(path)
+	c, err := claim.New(path, true)
 	if err != nil {
-		return err
+		return claim.WithoutPath(err)
 	}
-	if old != nil {
-		// Not every file system has permissions.
-		_ = os.Chmod(draft, old.Mode().Perm())
-	}
-	if err := os.Rename(draft, path); err != nil {
-		return withoutPath(err)
-	}
-	installed = true
-	// Nor can every one sync a directory.
-	_ = syncFile(dir+".", os.O_RDONLY)
-	return nil
+	defer func() { _ = c.Release() }()
+	return claim.WithoutPath(c.Build(func(draft string) error {
+		if err := write(draft); err != nil {
+			return err
+		}
+		// Another program may have taken the name during a long write.
+		return replaceable(path)
+	}))
 }
 
-// replaceable fails unless path is free or holds just a field of Weft's. It
-// describes the file, if there is one.
-func replaceable(path string) (fs.FileInfo, error) {
+// replaceable fails unless path is free or holds just a field of Weft's.
+func replaceable(path string) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil
 	}
 	if err != nil {
-		return nil, withoutPath(err)
+		return claim.WithoutPath(err)
 	}
 	reason := errIrregular
 	if info.Mode().IsRegular() {
 		reason = onlyField(path)
 	}
 	if reason != nil {
-		return nil, fmt.Errorf("%w, and Weft replaces only its own field files (%w): remove it or choose another name", fs.ErrExist, reason)
+		return fmt.Errorf("%w, and Weft replaces only its own field files (%w): remove it or choose another name", fs.ErrExist, reason)
 	}
-	return info, nil
+	return nil
 }
 
 // onlyField says why the file is anything more or less than what Save writes.
@@ -109,25 +86,6 @@ func onlyField(path string) error {
 	l, err := readLabel(d)
 	if err == nil && l == nil {
 		return fmt.Errorf("its %s has no attribute %s", fieldPath, formatAttribute)
-	}
-	return err
-}
-
-func syncFile(path string, mode int) error {
-	f, err := os.OpenFile(path, mode, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
-
-// withoutPath drops a name that the caller repeats or the user never gave.
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
 	}
 	return err
 }

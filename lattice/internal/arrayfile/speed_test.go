@@ -21,6 +21,9 @@ func BenchmarkFile(b *testing.B) {
 			must(b, err)
 			sum.add(bytesOf(data))
 		}
+		if flag != os.O_RDONLY {
+			must(b, f.Sync())
+		}
 		must(b, f.Close())
 	}
 	rawSave := func() {
@@ -28,7 +31,6 @@ func BenchmarkFile(b *testing.B) {
 			fill(first, first+64, data)
 			return f.Write(bytesOf(data))
 		})
-		must(b, syncFile(raw+".new", os.O_WRONLY))
 		must(b, os.Rename(raw+".new", raw))
 	}
 	rawSave()
