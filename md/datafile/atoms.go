@@ -1,9 +1,10 @@
 package datafile
 
 import (
-	"math"
 	"slices"
 	"strings"
+
+	"github.com/weft-hpc/weft/md/internal/ids"
 )
 
 // foreignStyles tells an atom style in the comment on Atoms from a remark.
@@ -17,41 +18,44 @@ const atomicLayout = `only atom style atomic is supported, with rows "id type x 
 
 func (p *parser) readAtoms() {
 	if style, _, _ := strings.Cut(p.style(), "/"); slices.Contains(foreignStyles, style) {
-		p.fail("the atom style is %.40s; %s", p.style(), atomicLayout)
+		p.Fail("the atom style is %.40s; %s", p.style(), atomicLayout)
 	}
 	f := &p.file
-	p.atomRows.ids, f.Type, f.Position = []int64{}, []int32{}, [][3]float64{}
-	columns, room := 0, p.keep.room(p.atoms)
+	p.atomRows.IDs, f.Type, f.Position = []int64{}, []int32{}, [][3]float64{}
+	columns, room := 0, p.keep.Room(p.atoms)
 	p.readRows(atomsSection, "atoms", int64(p.atoms), func() {
-		switch n := len(p.words); {
+		switch n := len(p.Words); {
 		case columns == 0 && (n == 5 || n == 8):
 			columns = n
 			if n == 8 {
 				f.Image = [][3]int32{}
 			}
 		case columns == 0:
-			p.fail("the row has %d columns%s; %s", n, likelyStyle(n), atomicLayout)
+			p.Fail("the row has %d columns%s; %s", n, likelyStyle(n), atomicLayout)
 			return
 		case n != columns:
-			p.fail("the row has %d columns, but the first row of Atoms has %d; give every row the same", n, columns)
+			p.Fail("the row has %d columns, but the first row of Atoms has %d; give every row the same", n, columns)
 			return
 		}
-		id, atomType, position := p.id(), p.atomType(1), p.vector(2, "coordinate")
+		id, atomType, position := p.ID(0), p.atomType(1), p.Vector(2, "coordinate")
+		if f.Flat && position[2] != 0 {
+			p.Fail("z is %g, but the title says that the system is flat; set z to 0, or change the title", position[2])
+		}
 		var image [3]int32
 		if columns == 8 {
-			image = [3]int32{p.imageFlag(5), p.imageFlag(6), p.imageFlag(7)}
+			image = [3]int32{p.ImageFlag(5), p.ImageFlag(6), p.ImageFlag(7)}
 		}
 		if p.sample != nil {
-			p.sample.add(id, p.atoms)
+			p.sample.Add(id, p.atoms)
 		}
-		if !p.keep.has(id) {
+		if !p.keep.Has(id) {
 			return
 		}
-		p.atomRows.add(id, p.line, room)
-		f.Type = push(f.Type, int32(atomType), room)
-		f.Position = push(f.Position, position, room)
+		p.atomRows.Add(id, p.Line, room)
+		f.Type = ids.Push(f.Type, int32(atomType), room)
+		f.Position = ids.Push(f.Position, position, room)
 		if columns == 8 {
-			f.Image = push(f.Image, image, room)
+			f.Image = ids.Push(f.Image, image, room)
 		}
 	})
 }
@@ -69,38 +73,17 @@ func likelyStyle(columns int) string {
 func (p *parser) readVelocities() {
 	// Programs list velocities in the order of the atoms, so share those ids
 	// until a row differs.
-	p.velocityRows.expected = p.atomRows.ids
+	p.velocityRows.Expected = p.atomRows.IDs
 	f := &p.file
-	f.Velocity = make([][3]float64, 0, len(p.atomRows.ids))
-	room := p.keep.room(p.atoms)
+	f.Velocity = make([][3]float64, 0, len(p.atomRows.IDs))
+	room := p.keep.Room(p.atoms)
 	p.readRows(velocitiesSection, "atoms", int64(p.atoms), func() {
 		if !p.hasColumns(velocitiesSection, "id vx vy vz", 4, 4) {
 			return
 		}
-		if id, velocity := p.id(), p.vector(1, "velocity"); p.keep.has(id) {
-			p.velocityRows.add(id, p.line, room)
-			f.Velocity = push(f.Velocity, velocity, room)
+		if id, velocity := p.ID(0), p.Vector(1, "velocity"); p.keep.Has(id) {
+			p.velocityRows.Add(id, p.Line, room)
+			f.Velocity = ids.Push(f.Velocity, velocity, room)
 		}
 	})
-}
-
-func (p *parser) id() int64 { return p.integer(0, "atom id", 1, math.MaxInt64) }
-
-func (p *parser) imageFlag(i int) int32 {
-	return int32(p.integer(i, "image flag", math.MinInt32, math.MaxInt32))
-}
-
-// push appends to a slice that the header says will reach the length total.
-// The capacities are ..., total/256, total/16, total. So a false total reserves
-// at most 16 times what has been read, and a true one leaves no spare capacity
-// and a fifteenth of the result as garbage. Past total, which for a share is an
-// estimate, the slice grows as append has it.
-func push[T any](s []T, v T, total int) []T {
-	if len(s) == cap(s) && len(s) < total {
-		for total/16 > len(s) {
-			total /= 16
-		}
-		s = append(make([]T, 0, total), s...)
-	}
-	return append(s, v)
 }

@@ -40,7 +40,7 @@ func TestReadAllocatesLittleBeyondTheResult(t *testing.T) {
 	const n, bytesPerAtom = 100_000, 8 + 4 + 24 + 12 + 24
 	text := gas(t, n)
 	size, count := allocatedBy(func() {
-		if _, err := read(bytes.NewReader(text), "f"); err != nil {
+		if _, err := Decode(bytes.NewReader(text), "f"); err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -59,7 +59,7 @@ func TestFalseCountsTakeNoMemory(t *testing.T) {
 		"pairs":      edited(t, append(manyTypes, masses, "", pairs, "PairIJ Coeffs\n1 65536 1 1\n")...),
 	} {
 		var err error
-		size, _ := allocatedBy(func() { _, err = read(strings.NewReader(text), "f") })
+		size, _ := allocatedBy(func() { _, err = Decode(strings.NewReader(text), "f") })
 		if err == nil || !strings.Contains(err.Error(), "ends after") || size > 400_000 {
 			t.Errorf("%s: got error %v after taking %d bytes", name, err, size)
 		}
@@ -71,7 +71,7 @@ func BenchmarkReadMillionAtoms(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {
-		if _, err := read(bytes.NewReader(text), "f"); err != nil {
+		if _, err := Decode(bytes.NewReader(text), "f"); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,13 +1,10 @@
 package datafile
 
 import (
-	"bufio"
-	"compress/gzip"
-	"errors"
-	"fmt"
 	"io"
-	"math"
 
+	"github.com/weft-hpc/weft/md/internal/ids"
+	"github.com/weft-hpc/weft/md/internal/scan"
 	"github.com/weft-hpc/weft/md/snapshot"
 )
 
@@ -16,38 +13,39 @@ import (
 // other error has the form "path:line: cause".
 func Read(path string) (*snapshot.Snapshot, error) { return ReadShare(path, 0, 1) }
 
+// Decode is [Read] for a stream, which errors call name.
+func Decode(r io.Reader, name string) (*snapshot.Snapshot, error) {
+	return parse(r, name, ids.All(), nil)
+}
+
+const maxLine = 1 << 16
+
+var syntax = scan.Syntax{Format: "a LAMMPS data file", MaxLine: maxLine, InlineComments: true}
+
 // A parser fills a snapshot from the lines of its scanner.
 type parser struct {
-	scanner
+	*scan.Scanner
 	file  snapshot.Snapshot
 	atoms int // as the header claims
 	// general holds the values of generalKeywords.
 	general [4][3]float64
 
 	// Every row is checked, but only those of keep are held.
-	keep idRange
+	keep ids.Range
 	// With a sample to fill, parsing ends after Atoms and gives no snapshot.
-	sample *sample
+	sample *ids.Sample
 
 	// The line on which each header keyword and each section was met.
 	keywords map[string]int
 	sections map[string]int
 
 	labels                 map[string]int
-	atomRows, velocityRows idRows
+	atomRows, velocityRows ids.Rows
 }
 
-func read(r io.Reader, name string) (*snapshot.Snapshot, error) {
-	return parse(r, name, idRange{0, math.MaxInt64, 1}, nil)
-}
-
-func parse(r io.Reader, name string, keep idRange, s *sample) (*snapshot.Snapshot, error) {
-	text, err := openText(r)
-	if err != nil {
-		return nil, fmt.Errorf("%s:1: %w", name, err)
-	}
+func parse(r io.Reader, name string, keep ids.Range, s *ids.Sample) (*snapshot.Snapshot, error) {
 	p := parser{
-		scanner:  newScanner(text, name),
+		Scanner:  scan.New(r, name, syntax),
 		keep:     keep,
 		sample:   s,
 		keywords: map[string]int{},
@@ -57,31 +55,16 @@ func parse(r io.Reader, name string, keep idRange, s *sample) (*snapshot.Snapsho
 	p.readHeader()
 	p.readSections()
 	if s != nil {
-		return nil, p.err
+		return nil, p.Err
 	}
-	if p.err == nil {
+	if p.Err == nil {
 		p.sortByID()
 		p.placeGeneralBox()
 	}
-	if p.err != nil {
-		return nil, p.err
+	if p.Err != nil {
+		return nil, p.Err
 	}
 	// A pointer into p would keep the parser's buffers alive.
 	file := p.file
 	return &file, nil
-}
-
-func openText(r io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(r, maxLine)
-	magic, err := buffered.Peek(2)
-	if err != nil && err != io.EOF {
-		return nil, err
-	}
-	switch string(magic) {
-	case "\x1f\x8b":
-		return gzip.NewReader(buffered)
-	case "\xff\xfe", "\xfe\xff":
-		return nil, errors.New("the text is UTF-16; save it as UTF-8")
-	}
-	return buffered, nil
 }

@@ -118,7 +118,7 @@ func TestReadAccepts(t *testing.T) {
 				c.change(want)
 			}
 			// A pipe may deliver the text in any pieces.
-			got, err := read(iotest.OneByteReader(strings.NewReader(c.text)), "f")
+			got, err := Decode(iotest.OneByteReader(strings.NewReader(c.text)), "f")
 			if err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 			}
@@ -189,7 +189,7 @@ func TestReadRefuses(t *testing.T) {
 		{edited(t) + "Forces\n", `f:32: "Forces" is not a section`},
 		{edited(t) + "0 bonds\n", `f:32: "0 bonds" belongs in the header`},
 	} {
-		if _, err := read(strings.NewReader(c.text), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Decode(strings.NewReader(c.text), "f"); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got error %v\nwant %s", err, c.want)
 		}
 		wantSharesAgree(t, c.text, 2)

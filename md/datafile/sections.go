@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -27,10 +28,10 @@ var headings = []string{
 
 // heading returns the section that the current line opens, or "".
 func (p *parser) heading() string {
-	if p.startsWithNumber() {
+	if p.StartsWithNumber() {
 		return ""
 	}
-	phrase := p.phrase()
+	phrase := p.Phrase()
 	if i := slices.IndexFunc(headings, func(h string) bool { return strings.EqualFold(h, phrase) }); i >= 0 {
 		return headings[i]
 	}
@@ -39,16 +40,16 @@ func (p *parser) heading() string {
 
 // readSections starts on a heading, and each section ends on the next one.
 func (p *parser) readSections() {
-	for p.err == nil && len(p.words) > 0 {
+	for p.Err == nil && len(p.Words) > 0 {
 		section := p.heading()
 		if line := p.sections[section]; line != 0 {
-			p.fail("there is already a section %s on line %d; keep one", section, line)
+			p.Fail("there is already a section %s on line %d; keep one", section, line)
 		}
-		p.sections[section] = p.line
+		p.sections[section] = p.Line
 
 		switch section {
 		case "":
-			p.fail("%.60q is not a section of a LAMMPS data file; start a remark with #", p.phrase())
+			p.Fail("%.60q is not a section of a LAMMPS data file; start a remark with #", p.Phrase())
 		case atomsSection:
 			p.readAtoms()
 			if p.sample != nil {
@@ -63,13 +64,13 @@ func (p *parser) readSections() {
 		case pairSection, pairIJSection:
 			p.readPairs(section)
 		default:
-			if p.nextContent() && p.heading() == "" {
-				p.failAt(p.sections[section], "the file has a section %s, but only atom style atomic is supported, which has none", section)
+			if p.NextContent() && p.heading() == "" {
+				p.FailAt(p.sections[section], "the file has a section %s, but only atom style atomic is supported, which has none", section)
 			}
 		}
 	}
 	if p.sections[atomsSection] == 0 {
-		p.fail("the file ends without an Atoms section")
+		p.Fail("the file ends without an Atoms section")
 	}
 }
 
@@ -77,28 +78,36 @@ func (p *parser) readSections() {
 // for a section, and moves to the line after them.
 func (p *parser) readRows(section, keyword string, count int64, row func()) {
 	for i := range count {
-		if !p.nextContent() || p.heading() != "" {
-			p.fail("%s ends after %d of the %d rows that %q on line %d calls for; correct the count or restore the rows",
+		if !p.NextContent() || p.heading() != "" {
+			p.Fail("%s ends after %d of the %d rows that %q on line %d calls for; correct the count or restore the rows",
 				section, i, count, keyword, p.keywords[keyword])
 			return
 		}
 		row()
 	}
-	if !p.nextContent() || !p.startsWithNumber() {
+	if !p.NextContent() || !p.StartsWithNumber() {
 		return
 	}
 	if p.keyword() != "" {
-		p.fail("%.60q belongs in the header; move it before the first section", p.phrase())
+		p.Fail("%.60q belongs in the header; move it before the first section", p.Phrase())
 	}
-	p.fail("%s has more than the %d rows that %q on line %d calls for; correct the count or remove the rows",
+	p.Fail("%s has more than the %d rows that %q on line %d calls for; correct the count or remove the rows",
 		section, count, keyword, p.keywords[keyword])
 }
 
 // hasColumns reports whether the row has from lo to hi words, and fails if not.
 func (p *parser) hasColumns(section, layout string, lo, hi int) bool {
-	if n := len(p.words); n < lo || n > hi {
-		p.fail("a row of %s must be %q, not %.60q", section, layout, p.phrase())
+	if n := len(p.Words); n < lo || n > hi {
+		p.Fail("a row of %s must be %q, not %.60q", section, layout, p.Phrase())
 		return false
 	}
 	return true
+}
+
+// style returns the first word of the comment in lower case.
+func (p *parser) style() string {
+	if words := bytes.Fields(p.Comment); len(words) > 0 {
+		return strings.ToLower(string(words[0]))
+	}
+	return ""
 }

@@ -16,7 +16,7 @@ import (
 // a snapshot or an error, and returns their sizes.
 func wantSharesAgree(t *testing.T, text string, shares int) (sizes []int) {
 	t.Helper()
-	whole, wantErr := read(strings.NewReader(text), "f")
+	whole, wantErr := Decode(strings.NewReader(text), "f")
 	var errs []string
 	first := 0
 	for share := range shares {

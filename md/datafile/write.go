@@ -1,39 +1,69 @@
 package datafile
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
+	"strings"
 
+	"github.com/weft-hpc/weft/md/internal/rows"
+	"github.com/weft-hpc/weft/md/internal/valid"
 	"github.com/weft-hpc/weft/md/snapshot"
 )
 
-// Write writes f as a data file that [Read] returns unchanged. If there is no
-// such file, as when ids do not increase or a value is not finite, it returns
-// an error and writes nothing.
-func Write(w io.Writer, f *snapshot.Snapshot) error {
-	if err := check(f); err != nil {
+// Write writes s as a data file. [Read] returns it unchanged, but for the step, the
+// time, the forces, a pair style without coefficients, and names that LAMMPS would
+// not take. If there is no such file, as when ids do not increase or a value is not
+// finite, Write returns an error and writes nothing.
+//
+// Under MPI each process passes its share and gets the same error. Only the writer
+// of process 0 is used.
+func Write(w io.Writer, s *snapshot.Snapshot) error {
+	f := *s
+	f.Force = nil
+	table, err := rows.New(&f)
+	if err == nil {
+		err = valid.Agree(checkPairs(s))
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write a data file: %w", err)
 	}
-	// A bufio.Writer keeps its first error for Flush.
-	b := bufio.NewWriterSize(w, 1<<16)
-	writeHeader(b, f)
-	writeLabels(b, f)
-	writeMasses(b, f)
-	writePairs(b, f)
-	writeAtoms(b, f)
-	writeVelocities(b, f)
-	return b.Flush()
+	var head strings.Builder
+	writeHeader(&head, s, table.Atoms)
+	writeLabels(&head, s)
+	writeMasses(&head, s)
+	writePairs(&head, s)
+	writeHeading(&head, atomsSection, "atomic")
+	if err := table.Write(w, head.String(), appendAtom); err != nil || !table.Velocity {
+		return err
+	}
+	head.Reset()
+	writeHeading(&head, velocitiesSection, "")
+	return table.Write(w, head.String(), appendVelocity)
 }
 
-func writeHeader(w io.Writer, f *snapshot.Snapshot) {
-	fmt.Fprint(w, "LAMMPS data file written by Weft")
+func appendAtom(row []byte, s *snapshot.Snapshot, i int) []byte {
+	row = rows.Integer(rows.Integer(row, s.ID[i]), s.Type[i])
+	return rows.Image(rows.Vector(row, s.Position, i), s.Image, i)
+}
+
+func appendVelocity(row []byte, s *snapshot.Snapshot, i int) []byte {
+	return rows.Vector(rows.Integer(row, s.ID[i]), s.Velocity, i)
+}
+
+func writeHeader(w io.Writer, f *snapshot.Snapshot, atoms int) {
+	fmt.Fprint(w, ownTitle)
 	if f.Units != "" {
 		fmt.Fprint(w, ", units = ", f.Units)
 	}
-	fmt.Fprintf(w, "\n\n%d atoms\n%d atom types\n\n", len(f.ID), f.Types)
+	if f.Flat {
+		fmt.Fprint(w, flatRemark)
+	}
+	if f.Open != [3]bool{} {
+		flag := map[bool]string{false: " p", true: " f"}
+		fmt.Fprint(w, ", boundary =", flag[f.Open[0]], flag[f.Open[1]], flag[f.Open[2]])
+	}
+	fmt.Fprintf(w, "\n\n%d atoms\n%d atom types\n\n", atoms, f.Types)
 	for axis, keyword := range boundsKeywords {
 		fmt.Fprintln(w, f.Lo[axis], f.Hi[axis], keyword)
 	}
@@ -91,40 +121,4 @@ func writePairs(w io.Writer, f *snapshot.Snapshot) {
 		}
 		fmt.Fprintln(w)
 	}
-}
-
-func writeAtoms(w io.Writer, f *snapshot.Snapshot) {
-	writeHeading(w, atomsSection, "atomic")
-	var row []byte
-	for i, id := range f.ID {
-		row = strconv.AppendInt(row[:0], id, 10)
-		row = strconv.AppendInt(append(row, ' '), int64(f.Type[i]), 10)
-		row = appendVector(row, f.Position[i])
-		if len(f.Image) > 0 {
-			for _, n := range f.Image[i] {
-				row = strconv.AppendInt(append(row, ' '), int64(n), 10)
-			}
-		}
-		row = append(row, '\n')
-		_, _ = w.Write(row)
-	}
-}
-
-func writeVelocities(w io.Writer, f *snapshot.Snapshot) {
-	if len(f.Velocity) == 0 {
-		return
-	}
-	writeHeading(w, velocitiesSection, "")
-	var row []byte
-	for i, id := range f.ID {
-		row = append(appendVector(strconv.AppendInt(row[:0], id, 10), f.Velocity[i]), '\n')
-		_, _ = w.Write(row)
-	}
-}
-
-func appendVector(row []byte, v [3]float64) []byte {
-	for _, x := range v {
-		row = strconv.AppendFloat(append(row, ' '), x, 'g', -1, 64)
-	}
-	return row
 }

@@ -88,7 +88,7 @@ func TestRoundTripInAnyOrderOfRows(t *testing.T) {
 			shuffled = append(shuffled, rapid.Permutation(strings.Split(paragraph, "\n")).Draw(t, "lines")...)
 		}
 		for _, text := range []string{b.String(), strings.Join(shuffled, "\n")} {
-			if got, err := read(strings.NewReader(text), "f"); err != nil || !reflect.DeepEqual(got, want) {
+			if got, err := Decode(strings.NewReader(text), "f"); err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("got %+v, %v from\n%s", got, err, text)
 			}
 		}
@@ -105,7 +105,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(edited(f, pairs, "PairIJ Coeffs\n1 1 1 1\n1 2 1 1\n2 2 1 1\n", atoms, "") + atoms)
 	located := regexp.MustCompile(`^f:[1-9]\d*: `)
 	f.Fuzz(func(t *testing.T, text string) {
-		want, err := read(strings.NewReader(text), "f")
+		want, err := Decode(strings.NewReader(text), "f")
 		if err != nil {
 			if !located.MatchString(err.Error()) {
 				t.Fatalf("error %q has no line", err)
@@ -119,7 +119,7 @@ func FuzzRead(f *testing.F) {
 		if err := Write(&b, want); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := read(&b, "f"); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Decode(&b, "f"); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v, %v\nwant %+v", got, err, want)
 		}
 	})
@@ -128,20 +128,19 @@ func FuzzRead(f *testing.F) {
 func TestWriteRefuses(t *testing.T) {
 	for want, change := range map[string]func(*snapshot.Snapshot){
 		"one word in lower case":     func(f *snapshot.Snapshot) { f.Units = "LJ" },
-		"0 atoms":                    func(f *snapshot.Snapshot) { f.ID = nil },
+		"0 atoms":                    func(f *snapshot.Snapshot) { f.ID, f.Type, f.Position, f.Image, f.Velocity = nil, nil, nil, nil, nil },
 		"0 atom types":               func(f *snapshot.Snapshot) { f.Types = 0 },
 		"zhi 0 must be greater":      func(f *snapshot.Snapshot) { f.Hi[2] = 0 },
 		"box is not finite":          func(f *snapshot.Snapshot) { f.Lo[0] = math.NaN() },
 		"tilt factor is not finite":  func(f *snapshot.Snapshot) { f.Tilt[1] = math.Inf(1) },
 		"1 masses for 2 atom types":  func(f *snapshot.Snapshot) { f.Mass = f.Mass[:1] },
 		"mass -1":                    func(f *snapshot.Snapshot) { f.Mass[1] = -1 },
-		"clear PairStyle":            func(f *snapshot.Snapshot) { f.Pairs = nil },
 		"use lj/cut":                 func(f *snapshot.Snapshot) { f.PairStyle = "morse" },
 		"the 1 pairs must be":        func(f *snapshot.Snapshot) { f.Pairs = f.Pairs[:1] },
 		"the 2 pairs must be":        func(f *snapshot.Snapshot) { slices.Reverse(f.Pairs) },
 		"not negative":               func(f *snapshot.Snapshot) { f.Pairs[0].Sigma = -1 },
-		"3 images and 2 velocities":  func(f *snapshot.Snapshot) { f.Velocity = f.Velocity[:2] },
-		"ID[1] is 4":                 func(f *snapshot.Snapshot) { f.ID[1] = 4 },
+		"3 images, 2 velocities":     func(f *snapshot.Snapshot) { f.Velocity = f.Velocity[:2] },
+		"id 4 follows 4":             func(f *snapshot.Snapshot) { f.ID[1] = 4 },
 		"atom 70 has type 3":         func(f *snapshot.Snapshot) { f.Type[2] = 3 },
 		"position of atom 4 is not":  func(f *snapshot.Snapshot) { f.Position[0][0] = math.NaN() },
 		"velocity of atom 12 is not": func(f *snapshot.Snapshot) { f.Velocity[1][2] = math.Inf(-1) },

@@ -40,12 +40,18 @@ func Place(s *snapshot.Snapshot, origin [3]float64, edges [3][3]float64) error {
 	y := r3.Cross(z, x)
 	turn := func(v r3.Vec) r3.Vec { return r3.Vec{X: r3.Dot(x, v), Y: r3.Dot(y, v), Z: r3.Dot(z, v)} }
 
-	pivot := vec(origin)
+	corner := vec(origin)
 	if x != (r3.Vec{X: 1}) || z != (r3.Vec{Z: 1}) {
 		a, b, c = turn(a), turn(b), turn(c)
 		b.X, c.X, c.Y = tilt(b.X, b), tilt(c.X, c), tilt(c.Y, c)
+		pivot := corner
+		if s.Flat {
+			pivot.Z = 0 // so that turning the plane over leaves it at z = 0
+		}
+		move := func(p r3.Vec) r3.Vec { return r3.Add(pivot, turn(r3.Sub(p, pivot))) }
+		corner = move(corner)
 		for i, p := range s.Position {
-			s.Position[i] = array(r3.Add(pivot, turn(r3.Sub(vec(p), pivot))))
+			s.Position[i] = array(move(vec(p)))
 		}
 		for _, vectors := range [][][3]float64{s.Velocity, s.Force} {
 			for i, v := range vectors {
@@ -54,12 +60,12 @@ func Place(s *snapshot.Snapshot, origin [3]float64, edges [3][3]float64) error {
 		}
 	}
 	if height < 0 {
-		pivot, c = r3.Add(pivot, c), r3.Sub(r3.Vec{}, c)
+		corner, c = r3.Add(corner, c), r3.Sub(r3.Vec{}, c)
 		for i := range s.Image {
 			s.Image[i][2] = -s.Image[i][2]
 		}
 	}
-	s.Lo, s.Hi = array(pivot), array(r3.Add(pivot, r3.Vec{X: a.X, Y: b.Y, Z: c.Z}))
+	s.Lo, s.Hi = array(corner), array(r3.Add(corner, r3.Vec{X: a.X, Y: b.Y, Z: c.Z}))
 	s.Tilt = [3]float64{b.X, c.X, c.Y}
 	return nil
 }
