@@ -75,6 +75,13 @@ func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, erro
 		Mass:     slices.Repeat([]float64{s.state.Mass}, int(s.species)),
 		Single:   sim.Pairs().Precision() == lattice.Mixed && s.state.Extent() <= singleExtent*lj.Sigma,
 		Position: f.write.position, Velocity: f.write.velocity, Force: f.write.force,
+		Columns: []h5md.Series{
+			{Name: "temperature", Quantity: h5md.Temperature},
+			{Name: "potential", Quantity: h5md.Energy},
+			{Name: "kinetic", Quantity: h5md.Energy},
+			{Name: "total", Quantity: h5md.Energy},
+			{Name: "pressure", Quantity: h5md.Pressure},
+		},
 		Parameters: []h5md.Parameter{
 			{Name: "start", Value: s.source},
 			{Name: "seed", Value: fmt.Sprint(f.seed)},
@@ -185,7 +192,7 @@ func (t *trajectory) thermo(row md.Thermo) error {
 	if t == nil || t.writer == nil {
 		return nil
 	}
-	return t.writer.WriteThermo(h5md.Thermo(row))
+	return t.writer.WriteThermo(row.Step, row.Time, []float64{row.Temperature, row.Potential, row.Kinetic, row.Total, row.Pressure})
 }
 
 // close finishes the file, and adds to the error of a failed run what is in it.

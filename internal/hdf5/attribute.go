@@ -48,15 +48,22 @@ func (c *calls) attribute(f *File, path, name string, typ hid, count int, data *
 	c.check(lib.aWrite(attribute, typ, data))
 }
 
-// ErrNoAttribute means that a dataset has no attribute of the given name.
+// ErrNoAttribute means that an object has no attribute of the given name.
 var ErrNoAttribute = errors.New("it is missing")
+
+// maxAttribute bounds the values that are read from one attribute.
+const maxAttribute = 1 << 24
 
 // Int reads an attribute that holds one integer.
 func (d *Dataset) Int(name string) (int64, error) {
 	value := make([]int64, 1)
 	err := do(func(c *calls) {
-		if attribute, _ := c.single(d, name, integerClass, "integer"); c.err == nil {
-			c.check(lib.aRead(attribute, lib.types[Int64], bufferOf(value).data))
+		a := c.openAttribute(d.id, name)
+		if a.class != integerClass || a.count != 1 {
+			c.fail(errors.New("it is not one integer"))
+		}
+		if c.err == nil {
+			c.check(lib.aRead(a.id, lib.types[Int64], bufferOf(value).data))
 		}
 	})
 	return value[0], about("attribute "+name, err)
@@ -64,36 +71,87 @@ func (d *Dataset) Int(name string) (int64, error) {
 
 // Text reads an attribute that holds one string, of fixed or variable length.
 func (d *Dataset) Text(name string) (string, error) {
-	var value string
+	var values []string
 	err := do(func(c *calls) {
-		attribute, typ := c.single(d, name, stringClass, "string")
-		if c.err != nil {
-			return
+		a := c.openAttribute(d.id, name)
+		if a.class != stringClass || a.count != 1 {
+			c.fail(errors.New("it is not one string"))
 		}
-		if c.count(lib.tVariable(typ)) > 0 {
-			var text *byte
-			c.check(lib.aRead(attribute, typ, (*byte)(unsafe.Pointer(&text))))
-			value = goString(text)
-			c.check(lib.free(text))
-			return
-		}
-		// A string that fills its width has no terminator of its own.
-		text := make([]byte, lib.tBytes(typ)+1)
-		c.check(lib.aRead(attribute, typ, &text[0]))
-		value = goString(&text[0])
+		values = c.strings(a)
 	})
-	return value, about("attribute "+name, err)
+	if err != nil {
+		return "", about("attribute "+name, err)
+	}
+	return values[0], nil
 }
 
-// single opens an attribute that must hold one value of the class.
-func (c *calls) single(d *Dataset, name string, class int, noun string) (attribute, typ hid) {
-	if c.count(lib.aExists(d.id, name)) == 0 {
+// Strings reads an attribute of the object at path that holds any number of
+// strings.
+func (f *File) Strings(path, name string) (values []string, err error) {
+	err = do(func(c *calls) {
+		a := c.openAttribute(c.borrow(local(c, lib.oOpen, f, path), lib.oClose), name)
+		if a.class != stringClass {
+			c.fail(errors.New("it is not text"))
+		}
+		values = c.strings(a)
+	})
+	return values, about(path+" attribute "+name, err)
+}
+
+// Numbers is like Strings for integers or floats.
+func (f *File) Numbers(path, name string) (values []float64, err error) {
+	err = do(func(c *calls) {
+		a := c.openAttribute(c.borrow(local(c, lib.oOpen, f, path), lib.oClose), name)
+		if a.class != integerClass && a.class != floatClass {
+			c.fail(errors.New("it is not numeric"))
+		}
+		if c.err == nil && a.count > 0 {
+			values = make([]float64, a.count)
+			c.check(lib.aRead(a.id, lib.types[Float64], bufferOf(values).data))
+		}
+	})
+	return values, about(path+" attribute "+name, err)
+}
+
+// openedAttribute is valid until the end of its run of calls.
+type openedAttribute struct {
+	id, typ      hid
+	class, count int
+}
+
+func (c *calls) openAttribute(object hid, name string) (a openedAttribute) {
+	if c.count(lib.aExists(object, name)) == 0 {
 		c.fail(ErrNoAttribute)
 	}
-	attribute = c.borrow(lib.aOpen(d.id, name, defaults), lib.aClose)
-	typ = c.borrow(lib.aType(attribute), lib.tClose)
-	if c.count(lib.tClass(typ)) != class || lib.sPoints(c.borrow(lib.aSpace(attribute), lib.sClose)) != 1 {
-		c.fail(errors.New("it is not one " + noun))
+	a.id = c.borrow(lib.aOpen(object, name, defaults), lib.aClose)
+	a.typ = c.borrow(lib.aType(a.id), lib.tClose)
+	a.class = c.count(lib.tClass(a.typ))
+	if a.count = int(lib.sPoints(c.borrow(lib.aSpace(a.id), lib.sClose))); a.count < 0 || a.count > maxAttribute {
+		c.fail(fmt.Errorf("it has %d values", a.count))
 	}
-	return attribute, typ
+	return a
+}
+
+func (c *calls) strings(a openedAttribute) []string {
+	if c.err != nil || a.count == 0 {
+		return nil
+	}
+	values := make([]string, a.count)
+	if c.count(lib.tVariable(a.typ)) > 0 {
+		texts := make([]*byte, a.count)
+		c.check(lib.aRead(a.id, a.typ, (*byte)(unsafe.Pointer(&texts[0]))))
+		for i, text := range texts {
+			values[i] = goString(text)
+			c.check(lib.free(text))
+		}
+		return values
+	}
+	// A string that fills its width has no terminator.
+	width := int(lib.tBytes(a.typ))
+	text := make([]byte, a.count*width+1)
+	c.check(lib.aRead(a.id, a.typ, &text[0]))
+	for i := range values {
+		values[i], _, _ = strings.Cut(string(text[i*width:][:width]), "\x00")
+	}
+	return values
 }

@@ -11,7 +11,7 @@ type Dataset struct {
 	id    hid
 	shape []int
 
-	// The rest is set only for a dataset from NewGrowing.
+	// The rest is set only for a dataset from NewGrowing or Growing.
 	chunk   []int
 	typ     Type
 	indexed bool
@@ -46,7 +46,7 @@ func (f *File) Dataset(path string) (*Dataset, error) {
 	}
 	d := new(Dataset)
 	return f.adopt(d, about(path, do(func(c *calls) {
-		d.id = c.openLocal(f, path)
+		d.id = local(c, lib.dOpen, f, path)
 		// A dataset left open would keep its file open past Close.
 		defer func() {
 			if c.err != nil {
@@ -60,10 +60,35 @@ func (f *File) Dataset(path string) (*Dataset, error) {
 		shape := make([]hsize, maxRank)
 		rank := lib.sShape(c.borrow(lib.dSpace(d.id), lib.sClose), shape, nil)
 		c.check(herr(rank))
-		for _, n := range shape[:max(rank, 0)] {
-			d.shape = append(d.shape, int(n))
-		}
+		d.shape = ints(shape[:max(rank, 0)])
 	})))
+}
+
+// Growing opens a dataset that NewGrowing made with this type and shape of row,
+// and that has had a chunk written.
+func (f *File) Growing(path string, t Type, row []int) (*Dataset, error) {
+	d, err := f.Dataset(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(d.shape) == 0 || !slices.Equal(d.shape[1:], row) {
+		return nil, fmt.Errorf("%s has the shape %v, not rows of %v", path, d.shape, row)
+	}
+	number, err := d.Number()
+	if err != nil {
+		return nil, about(path, err)
+	}
+	if want := t.number(); number != want {
+		return nil, fmt.Errorf("%s holds %v, not %v", path, number, want)
+	}
+	chunk := make([]hsize, len(d.shape))
+	if err := do(func(c *calls) {
+		c.count(lib.pChunkOf(c.borrow(lib.dCreation(d.id), lib.pClose), int32(len(chunk)), chunk))
+	}); err != nil {
+		return nil, about(path, err)
+	}
+	d.chunk, d.typ, d.indexed = ints(chunk), t, true
+	return d, nil
 }
 
 func (f *File) adopt(d *Dataset, err error) (*Dataset, error) {
@@ -77,7 +102,14 @@ func (f *File) adopt(d *Dataset, err error) (*Dataset, error) {
 // Shape returns the extent of each dimension.
 func (d *Dataset) Shape() []int { return slices.Clone(d.shape) }
 
+// Chunk returns the shape of a growing dataset's chunks.
+func (d *Dataset) Chunk() []int { return slices.Clone(d.chunk) }
+
 // SetRows changes the number of rows. Readers see it after the next Flush.
+//
+// When rows go, so do their chunks. In a chunk that keeps some of its rows, the
+// others become zeros at the start of that Flush, while readers still see them,
+// unless WriteChunk replaces that chunk first.
 func (d *Dataset) SetRows(n int) error {
 	shape := sizes(d.shape)
 	shape[0] = hsize(n)
@@ -111,9 +143,32 @@ func (d *Dataset) transfer(move transfer, first int, b buffer) error {
 	}
 	start, count := make([]hsize, len(d.shape)), sizes(d.shape)
 	start[0], count[0] = hsize(first), hsize(b.numbers/width)
+	return d.transferBlock(move, start, count, b)
+}
+
+// WriteAll stores the whole of a dataset, which may be a scalar.
+func WriteAll[T Element](d *Dataset, src []T) error {
+	return d.transferBlock(lib.dWrite, make([]hsize, len(d.shape)), sizes(d.shape), bufferOf(src))
+}
+
+// ReadBlock fills dst with count indices of each dimension, from start on. For a
+// scalar both are empty.
+func ReadBlock[T Element](dst []T, d *Dataset, start, count []int) error {
+	return d.transferBlock(lib.dRead, sizes(start), sizes(count), bufferOf(dst))
+}
+
+func (d *Dataset) transferBlock(move transfer, start, count []hsize, b buffer) error {
+	if len(start) != len(d.shape) || len(count) != len(d.shape) || product(ints(count)) != b.numbers {
+		return fmt.Errorf("hdf5: %d numbers are not a block %v at %v of a dataset of shape %v", b.numbers, count, start, d.shape)
+	}
+	if b.numbers == 0 {
+		return nil
+	}
 	return do(func(c *calls) {
 		selection := c.borrow(lib.dSpace(d.id), lib.sClose)
-		c.check(lib.sSelect(selection, selectSet, start, nil, count, nil))
+		if len(d.shape) > 0 {
+			c.check(lib.sSelect(selection, selectSet, start, nil, count, nil))
+		}
 		if c.err == nil {
 			c.check(move(d.id, lib.types[b.typ], c.space(count, nil), selection, defaults, b.data))
 		}
@@ -156,6 +211,13 @@ func sizes(shape []int) []hsize {
 	s := make([]hsize, len(shape))
 	for i, n := range shape {
 		s[i] = hsize(n)
+	}
+	return s
+}
+
+func ints(shape []hsize) (s []int) {
+	for _, n := range shape {
+		s = append(s, int(n))
 	}
 	return s
 }

@@ -65,6 +65,21 @@ func (f *File) Entries() ([]Entry, error) {
 	return entries, nil
 }
 
+// Has reports whether a path from the root names anything. Unlike Entries, it
+// follows soft links.
+func (f *File) Has(path string) (bool, error) {
+	found := true
+	err := do(func(c *calls) {
+		// The library fails on a path through a missing group.
+		for end := 2; end <= len(path) && found; end++ {
+			if end == len(path) || path[end] == '/' {
+				found = local(c, lib.lExists, f, path[:end]) > 0
+			}
+		}
+	})
+	return found, about(path, err)
+}
+
 // objectKind closes the object at once, since a file may have very many.
 func (c *calls) objectKind(f *File, path string) Kind {
 	object := c.keep(lib.oOpen(f.id, path, defaults))

@@ -19,6 +19,7 @@ type (
 const (
 	defaults      hid   = 0           // H5P_DEFAULT, H5E_DEFAULT
 	readOnly            = 0           // H5F_ACC_RDONLY
+	readWrite           = 1           // H5F_ACC_RDWR
 	exclusive           = 4           // H5F_ACC_EXCL
 	scopeLocal          = 0           // H5F_SCOPE_LOCAL
 	formatV18           = 1           // H5F_LIBVER_V18
@@ -56,6 +57,7 @@ var lib struct {
 	pMetaBlock  func(list hid, size hsize) herr
 	pDataBlock  func(list hid, size hsize) herr
 	pChunk      func(list hid, rank int32, shape []hsize) herr
+	pChunkOf    func(list hid, rank int32, shape []hsize) int32
 	pTrackTimes func(list hid, track bool) herr
 	pOnExternal func(list hid, visit, data uintptr) herr
 	pLayout     func(list hid) int32
@@ -74,6 +76,7 @@ var lib struct {
 	gCreate func(file hid, name string, link, creation, access hid) hid
 	oOpen   func(file hid, name string, access hid) hid
 	oLink   func(object, file hid, name string, link, access hid) herr
+	lExists func(group hid, name string, access hid) int32
 	lVisit  func(group hid, index, order int32, visit, data uintptr) herr
 	iType   func(object hid) int32
 
@@ -169,6 +172,8 @@ var functions = map[string]any{
 
 	"H5free_memory":                &lib.free,
 	"H5Pset_elink_cb":              &lib.pOnExternal,
+	"H5Lexists":                    &lib.lExists,
+	"H5Pget_chunk":                 &lib.pChunkOf,
 	"H5Pget_layout":                &lib.pLayout,
 	"H5Pget_external_count":        &lib.pExternals,
 	"H5Pget_nfilters":              &lib.pFilters,

@@ -9,6 +9,24 @@ type Number struct {
 	Size    int // bytes in a real number, or in the wider part of a complex one
 }
 
+// String gives NumPy's name for the type.
+func (n Number) String() string {
+	switch {
+	case n.Complex:
+		return fmt.Sprint("complex", 16*n.Size)
+	case n.Integer:
+		return fmt.Sprint("int", 8*n.Size)
+	}
+	return fmt.Sprint("float", 8*n.Size)
+}
+
+func (t Type) number() Number {
+	if t == Complex64 || t == Complex128 {
+		return Number{Complex: true, Size: typeSizes[t] / 2}
+	}
+	return Number{Integer: t == Int32 || t == Int64, Size: typeSizes[t]}
+}
+
 // otherClasses names the values of H5T_class_t that are not read as numbers.
 var otherClasses = map[int]string{
 	2:             "times",

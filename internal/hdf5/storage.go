@@ -18,17 +18,18 @@ func refuseLink() uintptr {
 	return ^uintptr(0)
 }
 
-// openLocal opens a dataset unless an external link lies anywhere on the way,
-// even behind a soft link.
-func (c *calls) openLocal(f *File, path string) hid {
+// local makes a call that follows a path, and fails if an external link lies
+// anywhere on the way, even behind a soft link.
+func local[T hid | int32](c *calls, call func(file hid, path string, access hid) T, f *File, path string) T {
 	access := c.borrow(lib.pCreate(lib.datasetAccess), lib.pClose)
 	c.check(lib.pOnExternal(access, lib.refuseLink, 0))
 	linkRefused = false
-	set := lib.dOpen(f.id, path, access)
+	result := call(f.id, path, access)
 	if linkRefused {
 		c.fail(fmt.Errorf("it lies behind an external link, and %w", ErrElsewhere))
 	}
-	return c.keep(set)
+	c.keep(hid(result))
+	return result
 }
 
 // checkStorage fails unless the values can be read, and from this file alone.

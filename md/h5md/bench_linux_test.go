@@ -60,8 +60,9 @@ func BenchmarkFrame(b *testing.B) {
 func BenchmarkThermo(b *testing.B) {
 	w, err := Create(tempPath(b), header(1), false)
 	must(b, err)
+	row := thermo(0)
 	measure(b, func() {
-		if err := w.WriteThermo(Thermo{}); err != nil {
+		if err := w.WriteThermo(row.step, row.time, row.values); err != nil {
 			b.Fatal(err)
 		}
 	})

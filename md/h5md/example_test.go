@@ -23,6 +23,7 @@ func Example() {
 	path := filepath.Join(dir, "md.h5md")
 
 	header := h5md.Header{ID: []int64{1, 2}, Mass: []float64{1}, Position: true}
+	header.Columns = []h5md.Series{{Name: "kinetic", Quantity: h5md.Energy}}
 	w, err := h5md.Create(path, header, false)
 	check(err)
 	for step := range int64(3) {
@@ -32,7 +33,7 @@ func Example() {
 			f.Position[0] = [3]float64{1, 1, 1}
 			f.Position[1] = [3]float64{2 + time, 1, 1}
 		}))
-		check(w.WriteThermo(h5md.Thermo{Step: step, Time: time, Kinetic: 0.25}))
+		check(w.WriteThermo(step, time, []float64{0.25}))
 	}
 	check(w.Close())
 

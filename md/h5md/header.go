@@ -9,11 +9,21 @@ import (
 // Header is what stays the same through a trajectory.
 type Header struct {
 	Version string // of Weft, for /h5md/creator
+	Run     string // tells this run from others, for Resume
 	Units   Units
 	ID      []int64   // increasing
 	Species []int32   // of each atom, from 1; nil: all 1
 	Mass    []float64 // of each species, at index species-1; nil: all 1
+	Names   []string  // of each species, like Mass; may be nil
 	Single  bool      // store float32 rather than float64
+
+	// Open marks the axes that are not periodic.
+	Open [3]bool
+	// Flat marks a two-dimensional system. It is stored in three dimensions, with
+	// the z axis open, and the caller gives z = 0.
+	Flat bool
+	// Tilted lets frames have a Tilt. The box is then stored as a matrix.
+	Tilted bool
 
 	// Atoms, with Identify, takes the place of ID and Species where the caller
 	// cannot hold them all.
@@ -28,6 +38,9 @@ type Header struct {
 
 	// Which elements to write: at least one. Position brings image.
 	Position, Velocity, Force bool
+
+	Columns []Series // of each thermo row, after its step and time
+	Results []Series // for WriteResult
 
 	Parameters []Parameter
 }
@@ -44,17 +57,13 @@ type Frame struct {
 
 	Step int64
 	Time float64
-	// The box is orthogonal and periodic. Positions lie in [Lo, Lo+Edges).
-	Lo, Edges       [3]float64
+	// From its corner Lo, the box has the edge vectors (Edges[0], 0, 0),
+	// (xy, Edges[1], 0) and (xz, yz, Edges[2]), where Tilt is xy, xz and yz. A flat
+	// box of no thickness is stored with z from -0.5 to 0.5.
+	Lo, Edges, Tilt [3]float64
 	Position        [][3]float64
 	Image           [][3]int32
 	Velocity, Force [][3]float64
-}
-
-// Thermo is one row of thermodynamic output. Energies are per atom.
-type Thermo struct {
-	Step                                                   int64
-	Time, Temperature, Potential, Kinetic, Total, Pressure float64
 }
 
 func (h *Header) validate() error {
@@ -73,6 +82,11 @@ func (h *Header) validate() error {
 		return errors.New("a trajectory needs at least one of position, velocity and force")
 	case h.Species != nil && len(h.Species) != len(h.ID):
 		return fmt.Errorf("there are %d ids but %d species entries", len(h.ID), len(h.Species))
+	case h.Names != nil && h.Mass != nil && len(h.Names) != len(h.Mass):
+		return fmt.Errorf("there are %d masses but %d names", len(h.Mass), len(h.Names))
+	}
+	if err := cmp.Or(validateSeries(h.Columns, "step", "time"), validateSeries(h.Results)); err != nil {
+		return err
 	}
 	if h.Identify != nil {
 		// It may be called only once, so its atoms are checked as they are written.
@@ -82,6 +96,37 @@ func (h *Header) validate() error {
 }
 
 func (h *Header) atoms() int { return cmp.Or(h.Atoms, len(h.ID)) }
+
+func (h *Header) dimension() int {
+	if h.Flat {
+		return 2
+	}
+	return 3
+}
+
+// H5MD's names for the kinds of boundary.
+const (
+	periodic    = "periodic"
+	notPeriodic = "none"
+)
+
+func (h *Header) boundary() []string {
+	kinds := []string{periodic, periodic, periodic}
+	for axis, open := range h.Open {
+		if open || axis >= h.dimension() {
+			kinds[axis] = notPeriodic
+		}
+	}
+	return kinds
+}
+
+// rowWidth counts the values in a thermo row.
+func (h *Header) rowWidth() (n int) {
+	for _, c := range h.Columns {
+		n += c.size()
+	}
+	return n
+}
 
 // piece returns the length of a buffer that would be unbounded atoms long
 // without Piece.
@@ -114,6 +159,9 @@ func (h *Header) eachPiece(use func(first int, id []int64, species []int32) erro
 			}
 			if s := species[i]; s < 1 || h.Mass != nil && int(s) > len(h.Mass) {
 				return fmt.Errorf("atom %d has species %d, which has no mass", id, s)
+			}
+			if s := species[i]; h.Names != nil && int(s) > len(h.Names) {
+				return fmt.Errorf("atom %d has species %d, which has no name", id, s)
 			}
 			last = id
 		}

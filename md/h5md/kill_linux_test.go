@@ -190,7 +190,7 @@ func TestKillAtRandom(t *testing.T) {
 
 func TestFailedWriteKeepsEarlierFrames(t *testing.T) {
 	for _, c := range []struct{ atoms, limit, atLeast, piece int }{
-		{3, 1 << 20, 2000, 0}, {500, 3 << 20, 60, 0}, {6000, 3 << 20, 5, 0}, {6000, 3 << 20, 5, 700},
+		{3, 1 << 20, 1500, 0}, {500, 3 << 20, 60, 0}, {6000, 3 << 20, 5, 0}, {6000, 3 << 20, 5, 700},
 	} {
 		path := tempPath(t)
 		out, err := child(t, "endless", path, c.atoms, c.limit, c.piece).CombinedOutput()

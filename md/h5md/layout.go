@@ -4,109 +4,96 @@ import (
 	"cmp"
 	"math"
 	"os"
+	"path"
+	"slices"
 
 	"github.com/weft-hpc/weft/internal/hdf5"
 )
 
 const (
-	formatVersion = 1
-	particles     = "/particles/trajectory"
-	pageSize      = 4096
+	// A kill cannot split a write that lies within one page.
+	pageSize = 4096
+	// headerSize bounds the bytes that libhdf5 gives a dataset's header.
+	headerSize = 272
 )
 
 // builder lays out a new file. After a failure its methods do nothing.
 type builder struct {
 	file *hdf5.File
+	made []string // groups
 	err  error
-}
-
-// named is a series and what it is called.
-type named struct {
-	name, unit string
-	set        *hdf5.Dataset
 }
 
 // layOut builds everything in t's file that is not a row.
 func (t *trajectory) layOut(h *Header) error {
 	b := &builder{file: t.file}
-	u := &unitSystems[h.Units]
-
-	// The headers of a table's datasets are made back to back within one page.
-	// libhdf5 then merges their updates into one write, which a kill cannot
-	// split, so the datasets never differ in length.
-	f, atoms := &t.frame, perAtom(h.atoms(), cmp.Or(h.Piece, math.MaxInt))
-	t.frames = table{file: t.file, block: atoms.rows}
-	step := addSeries(b, &t.frames, perFrame, single(&f.Step))
-	time := addSeries(b, &t.frames, perFrame, single(&f.Time))
-	elements := []named{
-		{"box/edges", lengthUnit, addSeries(b, &t.frames, perFrame, single(&f.Edges))},
-		{"box/offset", lengthUnit, addSeries(b, &t.frames, perFrame, single(&f.Lo))},
-	}
-	vectors := func(name, unit string, row [][3]float64, scale float64) {
-		var set *hdf5.Dataset
-		switch {
-		case h.Single:
-			set = addSeries(b, &t.frames, atoms, narrowed(row, scale))
-		case scale != 1:
-			set = addSeries(b, &t.frames, atoms, scaled(row, scale))
-		default:
-			set = addSeries(b, &t.frames, atoms, verbatim(row))
-		}
-		elements = append(elements, named{name, unit, set})
-	}
-	if h.Force {
-		vectors("force", u.force, f.Force, u.forceScale)
-	}
-	if h.Velocity {
-		vectors("velocity", u.velocity, f.Velocity, 1)
-	}
-	if h.Position {
-		elements = append(elements, named{"image", "", addSeries(b, &t.frames, atoms, verbatim(f.Image))})
-		vectors("position", lengthUnit, f.Position, 1)
-	}
-
+	b.table(&t.frames)
 	b.try(func() error { return t.file.Align(pageSize) })
-	r := &t.row
-	t.thermo = table{file: t.file, block: perFrame.rows}
-	thermo := []named{
-		{"step", "", addSeries(b, &t.thermo, perFrame, single(&r.Step))},
-		{"time", u.time, addSeries(b, &t.thermo, perFrame, single(&r.Time))},
-		{"temperature", u.temperature, addSeries(b, &t.thermo, perFrame, single(&r.Temperature))},
-		{"potential", u.energy, addSeries(b, &t.thermo, perFrame, single(&r.Potential))},
-		{"kinetic", u.energy, addSeries(b, &t.thermo, perFrame, single(&r.Kinetic))},
-		{"total", u.energy, addSeries(b, &t.thermo, perFrame, single(&r.Total))},
-		{"pressure", u.pressure, addSeries(b, &t.thermo, perFrame, single(&r.Pressure))},
-	}
+	b.table(&t.thermo)
 
+	b.label(h)
 	b.provenance(h)
 	b.parameters(h.Parameters)
-	b.groups("/particles", particles, particles+"/box", "/thermo")
+	b.types(h)
+	columns := slices.Concat(t.thermo.columns, t.frames.columns)
+	for _, c := range columns {
+		d := c.describe()
+		b.link(d.set, d.path, d.unit)
+	}
+	// All elements share the box's step and time, which the first three columns are.
+	for _, c := range t.frames.columns[3:] {
+		group := path.Dir(c.describe().path)
+		b.link(t.frames.columns[0].describe().set, group+"/step", "")
+		b.link(t.frames.columns[1].describe().set, group+"/time", "")
+	}
 	b.ints(particles+"/box", "dimension", 3)
-	b.strings(particles+"/box", "boundary", "periodic", "periodic", "periodic")
-	for _, e := range elements {
-		group := particles + "/" + e.name
-		b.groups(group)
-		b.link(step, group+"/step", "")
-		b.link(time, group+"/time", "")
-		b.link(e.set, group+"/value", e.unit)
-	}
-	b.strings(particles+"/box/edges/time", "unit", u.time)
-	for _, e := range thermo {
-		b.link(e.set, "/thermo/"+e.name, e.unit)
-	}
+	b.strings(particles+"/box", "boundary", h.boundary()...)
 	b.atoms(h)
-	for _, c := range append(t.thermo.columns, t.frames.columns...) {
+	for _, r := range h.Results {
+		t.results[r.Name] = b.result(r, h.unit(r.Quantity))
+	}
+	for _, c := range columns {
 		b.try(c.start)
 	}
 	b.try(t.file.Flush)
 	return b.err
 }
 
+// table makes the headers of a table's datasets back to back, and none across
+// two pages. libhdf5 merges the updates of those in a page into one write, so
+// their datasets never differ in length.
+func (b *builder) table(t *table) {
+	t.file = b.file
+	for _, c := range t.columns {
+		b.try(func() error { return b.file.Fit(headerSize, pageSize) })
+		b.try(func() error { return c.create(b.file) })
+	}
+	t.setBlock()
+}
+
+// result makes a dataset of NaN. It lies within one page, or else starts at one,
+// so that a kill splits no number.
+func (b *builder) result(r Series, unit string) *hdf5.Dataset {
+	set := b.fixed(analysisGroup+"/"+r.Name, unit, hdf5.Float64, r.Shape)
+	b.try(func() error { return b.file.Fit(8*r.size(), pageSize) })
+	b.try(func() error { return hdf5.WriteAll(set, slices.Repeat([]float64{math.NaN()}, r.size())) })
+	return set
+}
+
+// types records what holds for each type, even one that no atom has.
+func (b *builder) types(h *Header) {
+	if len(h.Names) > 0 {
+		b.groups(typesGroup)
+		b.strings(typesGroup, "names", h.Names...)
+	}
+	if len(h.Mass) > 0 {
+		set := b.fixed(typesGroup+"/mass", unitSystems[h.Units].mass, hdf5.Float64, []int{len(h.Mass)})
+		b.try(func() error { return hdf5.WriteAll(set, h.Mass) })
+	}
+}
+
 func (b *builder) provenance(h *Header) {
-	b.ints("/", "weft_format", formatVersion)
-	b.strings("/", "weft_units", unitSystems[h.Units].name)
-	b.strings("/", "weft_units_note", unitSystems[h.Units].note)
-	b.groups("/h5md", "/h5md/author", "/h5md/creator", "/h5md/modules", "/h5md/modules/units")
+	b.groups("/h5md/author", "/h5md/creator", "/h5md/modules/units")
 	b.ints("/h5md", "version", 1, 1)
 	b.strings("/h5md/author", "name", cmp.Or(os.Getenv("USER"), "unknown"))
 	b.strings("/h5md/creator", "name", "Weft")
@@ -124,20 +111,21 @@ func (b *builder) parameters(list []Parameter) {
 		}
 		values[p.Name] = append(values[p.Name], p.Value)
 	}
-	b.groups("/parameters", "/parameters/weft")
+	b.groups(parametersGroup)
 	for _, name := range names {
-		b.strings("/parameters/weft", name, values[name]...)
+		b.strings(parametersGroup, name, values[name]...)
 	}
 }
 
 func (b *builder) atoms(h *Header) {
-	n, massUnit := h.atoms(), unitSystems[h.Units].mass
-	ids, kinds := addConstant[int64](b, "id", "", n), addConstant[int32](b, "species", "", n)
-	addMass := addConstant[float64]
+	shape, massType := []int{h.atoms()}, hdf5.Float64
 	if h.Single {
-		addMass = addConstant[float32]
+		massType = hdf5.Float32
 	}
-	masses, mass := addMass(b, "mass", massUnit, n), make([]float64, h.piece(maxPieceAtoms))
+	ids := b.fixed(particles+"/id", "", hdf5.Int64, shape)
+	kinds := b.fixed(particles+"/species", "", hdf5.Int32, shape)
+	masses := b.fixed(particles+"/mass", unitSystems[h.Units].mass, massType, shape)
+	mass := make([]float64, h.piece(maxPieceAtoms))
 	b.try(func() error {
 		return h.eachPiece(func(first int, id []int64, species []int32) error {
 			for i, s := range species {
@@ -151,28 +139,13 @@ func (b *builder) atoms(h *Header) {
 	})
 }
 
-func addSeries[T hdf5.Element](b *builder, t *table, c chunking, src source[T]) *hdf5.Dataset {
-	if b.err != nil {
-		return nil
-	}
-	s, err := newSeries(b.file, c, src)
-	if err != nil {
-		b.err = err
-		return nil
-	}
-	t.columns = append(t.columns, s)
-	return s.set
-}
-
-// addConstant makes a dataset of one value for each atom.
-func addConstant[T hdf5.Element](b *builder, name, unit string, atoms int) *hdf5.Dataset {
-	if b.err != nil {
-		return nil
-	}
-	var set *hdf5.Dataset
-	typ, _ := hdf5.TypeOf[T]()
-	set, b.err = b.file.NewDataset(typ, []int{atoms})
-	b.link(set, particles+"/"+name, unit)
+// fixed makes a dataset that does not grow.
+func (b *builder) fixed(name, unit string, typ hdf5.Type, shape []int) (set *hdf5.Dataset) {
+	b.try(func() (err error) {
+		set, err = b.file.NewDataset(typ, shape)
+		return err
+	})
+	b.link(set, name, unit)
 	return set
 }
 
@@ -182,16 +155,23 @@ func (b *builder) try(step func() error) {
 	}
 }
 
-func (b *builder) groups(paths ...string) {
-	for _, path := range paths {
-		b.try(func() error { return b.file.NewGroup(path) })
+// groups makes those of the groups, and of their parents, that are missing.
+func (b *builder) groups(names ...string) {
+	for _, name := range names {
+		if name == "/" || slices.Contains(b.made, name) {
+			continue
+		}
+		b.groups(path.Dir(name))
+		b.try(func() error { return b.file.NewGroup(name) })
+		b.made = append(b.made, name)
 	}
 }
 
-func (b *builder) link(set *hdf5.Dataset, path, unit string) {
-	b.try(func() error { return b.file.Link(set, path) })
+func (b *builder) link(set *hdf5.Dataset, name, unit string) {
+	b.groups(path.Dir(name))
+	b.try(func() error { return b.file.Link(set, name) })
 	if unit != "" {
-		b.strings(path, "unit", unit)
+		b.strings(name, "unit", unit)
 	}
 }
 

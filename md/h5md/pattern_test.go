@@ -1,6 +1,7 @@
 package h5md
 
 import (
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -18,6 +19,12 @@ func pattern(frame, atom, axis int) float64 { return float64(1 + frame%1000*7 + 
 func header(atoms int) Header {
 	h := Header{
 		Version: "1.2.3", Mass: []float64{1, 39.5}, Position: true, Velocity: true, Force: true,
+		Run: "first",
+		Columns: []Series{
+			{"temperature", nil, Temperature}, {"potential", nil, Energy}, {"kinetic", nil, Energy}, {"total", nil, Energy},
+			{"pressure", nil, Pressure}, {"stress", []int{2, 3}, Pressure},
+		},
+		Results:    []Series{{"rdf/value", []int{2, 100}, Number}, {"volume", nil, Volume}},
 		Parameters: []Parameter{{"pair", "1 1"}, {"dt", "0.25"}, {"pair", "2 2"}},
 	}
 	for i := range atoms {
@@ -59,10 +66,12 @@ func fill(frame int) func(*Frame) {
 	}
 }
 
-func thermo(row int) Thermo {
+func thermo(row int) thermoRow {
 	x := float64(row + 1)
-	return Thermo{int64(row + 1), 2 * x, 3 * x, 4 * x, 5 * x, 6 * x, 7 * x}
+	return thermoRow{int64(row + 1), 2 * x, []float64{3 * x, 4 * x, 5 * x, 6 * x, 7 * x, x, x + 1, x + 2, x + 3, x + 4, x + 5}}
 }
+
+func result(frame int) []float64 { return slices.Repeat([]float64{float64(frame)}, 200) }
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -72,13 +81,16 @@ func must(t testing.TB, err error) {
 }
 
 // write adds frames, and two thermo rows for each.
-func write(w *Writer, frames int) error {
-	for frame := range frames {
+func write(w *Writer, frames int) error { return writeFrom(w, 0, frames) }
+
+func writeFrom(w *Writer, first, end int) error {
+	for frame := first; frame < end; frame++ {
 		if err := w.WriteFrame(fill(frame)); err != nil {
 			return err
 		}
 		for row := range 2 {
-			if err := w.WriteThermo(thermo(2*frame + row)); err != nil {
+			r := thermo(2*frame + row)
+			if err := w.WriteThermo(r.step, r.time, r.values); err != nil {
 				return err
 			}
 		}
@@ -138,7 +150,15 @@ func verify(t *testing.T, path string) (frames, rows int) {
 	for k, name := range []string{"step", "time", "temperature", "potential", "kinetic", "total", "pressure"} {
 		compare("/thermo/"+name, func(row, _ int) float64 { return float64((k + 1) * (row + 1)) })
 	}
+	compare("/thermo/stress", func(row, i int) float64 { return float64(row + 1 + i) })
 	rows = common()
+	d, err := f.Dataset("/analysis/rdf/value")
+	must(t, err)
+	rdf := make([]float64, 200)
+	must(t, hdf5.Read(rdf, d, 0))
+	if slices.ContainsFunc(rdf, func(x float64) bool { return math.Float64bits(x) != math.Float64bits(rdf[0]) }) {
+		t.Fatalf("%s: the result is a mixture: %v", path, rdf)
+	}
 	compare(particles+"/id", func(atom, _ int) float64 { return float64(2*atom + 1) })
 	compare(particles+"/species", func(atom, _ int) float64 { return float64(1 + atom%2) })
 	compare(particles+"/mass", func(atom, _ int) float64 { return []float64{1, 39.5}[atom%2] })

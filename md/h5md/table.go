@@ -1,10 +1,17 @@
 package h5md
 
-import "github.com/weft-hpc/weft/internal/hdf5"
+import (
+	"math"
+
+	"github.com/weft-hpc/weft/internal/hdf5"
+)
 
 // column is a series of any element type.
 type column interface {
-	dataset() *hdf5.Dataset
+	describe() *description
+	// create makes the dataset, with no name. open finds it in an older file.
+	create(*hdf5.File) error
+	open(*hdf5.File) error
 	// start allocates the first chunk, and with it the chunk index, so that
 	// the dataset's header changes only in its extent from then on.
 	start() error
@@ -13,6 +20,8 @@ type column interface {
 	take(row, first, n int) error
 	// store writes the shared chunk that holds the row last taken.
 	store(row int) error
+	// cut drops all but the first rows, and makes ready to take the next.
+	cut(rows int) error
 }
 
 // table is a set of series that grow together, in a way that survives a kill.
@@ -27,6 +36,68 @@ type table struct {
 	block   int // rows in the shortest chunk
 
 	taken, stored, published int
+}
+
+func (t *table) setBlock() {
+	t.block = maxChunkRows
+	for _, c := range t.columns {
+		t.block = min(t.block, c.describe().rows)
+	}
+}
+
+func (t *table) open(f *hdf5.File) error {
+	t.file = f
+	for _, c := range t.columns {
+		if err := c.open(f); err != nil {
+			return err
+		}
+	}
+	t.setBlock()
+	return nil
+}
+
+// lengths returns the rows in the shortest and the longest dataset.
+func (t *table) lengths() (least, most int) {
+	least = math.MaxInt
+	for _, c := range t.columns {
+		n := c.describe().length()
+		least, most = min(least, n), max(most, n)
+	}
+	return least, most
+}
+
+// mostChunks bounds the chunks of any dataset, with those beyond its extent.
+func (t *table) mostChunks() (most int) {
+	for _, c := range t.columns {
+		d := c.describe()
+		most = max(most, (d.length()/d.rows+2)*d.pieces())
+	}
+	return most
+}
+
+// maxDropped is about how many index entries one flush drops from a dataset. If
+// their blocks overflowed libhdf5's cache, they would be written before the extents.
+const maxDropped = 1024
+
+// cut drops all but the first rows of a table that has just been opened. Here
+// the order of a flush is the safe one: rows leave the extents, and then their
+// chunks leave the index. A chunk that a kill leaves there is later overwritten.
+func (t *table) cut(rows int) error {
+	_, length := t.lengths()
+	stride := max(1, length*maxDropped/t.mostChunks())
+	for done := false; !done; done = length == rows {
+		length = max(rows, length-stride)
+		for _, c := range t.columns {
+			if err := c.cut(min(length, c.describe().length())); err != nil {
+				return err
+			}
+		}
+		if err := t.file.Flush(); err != nil {
+			return err
+		}
+	}
+	t.taken, t.stored, t.published = rows, rows, rows
+	return nil
 }
 
 // take accepts the n atoms from first on that the columns' sources now hold,
@@ -105,7 +176,7 @@ func (t *table) publish() error {
 		return nil
 	}
 	for _, c := range t.columns {
-		if err := c.dataset().SetRows(t.stored); err != nil {
+		if err := c.describe().set.SetRows(t.stored); err != nil {
 			return err
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/weft-hpc/weft/internal/hdf5"
 )
 
-// trajectory is an open file, from its creation to its closing. It works on
-// the goroutine that calls it.
+// trajectory is an open file, which it alone may write. It works on the goroutine
+// that calls it.
 type trajectory struct {
 	claim *claim.Claim
 	file  *hdf5.File
@@ -18,12 +18,19 @@ type trajectory struct {
 	// The tables take their rows from frame and row.
 	frames, thermo table
 	frame          Frame
-	row            Thermo
+	row            thermoRow
+
+	results map[string]*hdf5.Dataset
 
 	atoms, piece int // in a whole frame, and in the buffer
 }
 
 func newTrajectory(path string, h *Header, overwrite bool) (*trajectory, error) {
+	return claimTrajectory(path, h, overwrite, func(t *trajectory) error { return t.create(h) })
+}
+
+// claimTrajectory takes the lock, and has open give the trajectory its file.
+func claimTrajectory(path string, h *Header, overwrite bool, open func(*trajectory) error) (*trajectory, error) {
 	if err := h.validate(); err != nil {
 		return nil, err
 	}
@@ -32,7 +39,9 @@ func newTrajectory(path string, h *Header, overwrite bool) (*trajectory, error) 
 		return nil, claim.WithoutPath(err)
 	}
 	t := &trajectory{claim: c, frame: h.newFrame(), atoms: h.atoms(), piece: h.piece(h.atoms())}
-	if err := t.create(h); err != nil {
+	t.frames.columns, t.thermo.columns = t.planFrames(h), t.planThermo(h)
+	t.results = make(map[string]*hdf5.Dataset)
+	if err := open(t); err != nil {
 		return nil, errors.Join(claim.WithoutPath(err), t.abandon())
 	}
 	return t, nil
@@ -58,9 +67,18 @@ func (t *trajectory) writePiece(first int) error {
 	return t.frames.take(first, t.piece)
 }
 
-func (t *trajectory) writeThermo(row Thermo) error {
-	t.row = row
+func (t *trajectory) writeThermo(row thermoRow) error {
+	t.row.step, t.row.time = row.step, row.time
+	copy(t.row.values, row.values)
 	return t.thermo.append(0, 0)
+}
+
+// writeResult changes nothing but the result's own bytes, in one write.
+func (t *trajectory) writeResult(name string, values []float64) error {
+	if err := hdf5.WriteAll(t.results[name], values); err != nil {
+		return err
+	}
+	return t.file.Flush()
 }
 
 func (t *trajectory) settled() bool { return t.frames.settled() && t.thermo.settled() }
@@ -72,11 +90,22 @@ func (t *trajectory) advance() error {
 	return t.thermo.advance()
 }
 
-func (t *trajectory) close() error {
-	err := t.frames.finish()
-	if err == nil {
-		err = t.thermo.finish()
+func (t *trajectory) finish() error {
+	if err := t.frames.finish(); err != nil {
+		return err
 	}
+	return t.thermo.finish()
+}
+
+func (t *trajectory) sync() (Mark, error) {
+	if err := t.finish(); err != nil {
+		return Mark{}, err
+	}
+	return Mark{t.frames.published, t.thermo.published}, claim.WithoutPath(t.disk.Sync())
+}
+
+func (t *trajectory) close() error {
+	err := t.finish()
 	if err == nil {
 		err = t.file.Close()
 	}

@@ -22,6 +22,7 @@ type unitSystem struct {
 	time, velocity, force         string
 	mass                          string
 	energy, temperature, pressure string
+	flatPressure                  string
 	forceScale                    float64 // stored force per given force
 }
 
@@ -31,20 +32,20 @@ var unitSystems = [...]unitSystem{
 		note: "Reduced units, labelled as sigma = 1 Angstrom, tau = 1 ps, epsilon = 1 kJ/mol and so m = 100 g/mol. No number is changed.",
 		time: "ps", velocity: "Angstrom ps-1", force: "kJ mol-1 Angstrom-1", mass: "100 g mol-1",
 		energy: "kJ mol-1", temperature: "120.27235504 K", pressure: "kJ mol-1 Angstrom-3",
-		forceScale: 1,
+		flatPressure: "kJ mol-1 Angstrom-2", forceScale: 1,
 	},
 	Real: {
 		name: "real",
 		note: "No number is changed.",
 		time: "fs", velocity: "Angstrom fs-1", force: "kcal mol-1 Angstrom-1", mass: "g mol-1",
 		energy: "kcal mol-1", temperature: "K", pressure: "atm",
-		forceScale: 1,
+		flatPressure: "atm Angstrom", forceScale: 1,
 	},
 	Metal: {
 		name: "metal",
 		note: "Forces are multiplied by 96.48533212331 (kJ/mol per eV), since MDAnalysis refuses eV. No other number is changed.",
 		time: "ps", velocity: "Angstrom ps-1", force: "kJ mol-1 Angstrom-1", mass: "g mol-1",
 		energy: "eV", temperature: "K", pressure: "bar",
-		forceScale: 96.48533212331,
+		flatPressure: "bar Angstrom", forceScale: 96.48533212331,
 	},
 }

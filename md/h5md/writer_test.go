@@ -111,7 +111,7 @@ func TestManyTinyFramesStaySmall(t *testing.T) {
 	writeFile(t, path, header(atoms), frames)
 	info, err := os.Stat(path)
 	must(t, err)
-	if payload := int64(frames * (atoms*(3*24+12) + 64 + 2*56)); info.Size() > payload+payload/100 {
+	if payload := int64(frames * (atoms*(3*24+12) + 64 + 2*104)); info.Size() > payload+payload/100 {
 		t.Errorf("%d bytes hold %d", info.Size(), payload)
 	}
 	if got, _ := verify(t, path); got != frames {
@@ -121,7 +121,7 @@ func TestManyTinyFramesStaySmall(t *testing.T) {
 
 func TestMemoryIsOneFrame(t *testing.T) {
 	const atoms = 500_000
-	h := Header{ID: header(atoms).ID, Position: true, Single: true}
+	h := Header{ID: header(atoms).ID, Columns: header(0).Columns, Position: true, Single: true}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	writeFile(t, tempPath(t), h, 3)
@@ -274,7 +274,7 @@ func TestMisuse(t *testing.T) {
 	must(t, write(w, 2))
 	must(t, w.Close())
 	must(t, w.Close())
-	for _, err := range []error{w.WriteFrame(fill(0)), w.WriteFrame(fill(0)), w.WriteThermo(Thermo{})} {
+	for _, err := range []error{w.WriteFrame(fill(0)), w.WriteFrame(fill(0)), w.WriteThermo(0, 0, nil), w.WriteResult("volume", nil)} {
 		if !errors.Is(err, fs.ErrClosed) {
 			t.Errorf("after Close: %v", err)
 		}
