@@ -32,6 +32,7 @@ func mixture() *snapshot.Snapshot {
 // Parts of testdata/mixture.data.
 const (
 	title      = "Three atoms of two kinds, units = lj\n"
+	box        = "-1 9 xlo xhi\n0 8 ylo yhi\n0 7.5 zlo zhi\n0.5 0 -1 xy xz yz\n"
 	masses     = "Masses\n\n1 1\n2 2.5\n"
 	pairs      = "Pair Coeffs # lj/cut\n\n1 1 1\n2 0.5 1.25 3\n"
 	atoms      = "Atoms # atomic\n\n70 1 1.5 2 3 0 1 -2\n4 2 0.25 0.5 0.75 0 0 0\n12 1 2.5 2 3e-1 1 0 0\n"
@@ -101,6 +102,10 @@ func TestReadAccepts(t *testing.T) {
 		{"velocities partly in that order", edited(t, "12 0.1 0.2 0.3\n70 -1 -2 -3", "70 -1 -2 -3\n12 0.1 0.2 0.3"), nil},
 		{"type labels", edited(t, masses, "Atom Type Labels\n1 Ar\n2 Kr\nMasses\nKr 2.5\n1 1\n", "70 1 ", "70 Ar ", "2 0.5 1.25", "Kr 0.5 1.25"),
 			func(f *snapshot.Snapshot) { f.Names = []string{"Ar", "Kr"} }},
+		{"Fortran exponent", edited(t, "3e-1", "0.3D+00"), nil},
+		{"general box", edited(t, box, "10 0 0 avec\n0.5 8 0 bvec\n0 -1 7.5 cvec\n-1 0 0 abc origin\n"), nil},
+		{"Weft's title", edited(t, title, ownTitle+", units = lj, boundary = p f p\n"), func(f *snapshot.Snapshot) { f.Open[1] = true }},
+		{"a boundary in another title", edited(t, title, "units = lj, boundary = p f p\n"), nil},
 		{"no masses", edited(t, masses, ""), func(f *snapshot.Snapshot) { f.Mass = nil }},
 		{"no velocities", edited(t, velocities, ""), func(f *snapshot.Snapshot) { f.Velocity = nil }},
 		{"no images", edited(t, " 0 1 -2\n", "\n", " 0 0 0\n", "\n", " 1 0 0\n", "\n"), func(f *snapshot.Snapshot) { f.Image = nil }},
@@ -149,6 +154,9 @@ func TestReadRefuses(t *testing.T) {
 		{edited(t, "types\n", "types\n2 bonds"), "f:5: the file has 2 bonds, but only atom style atomic"},
 		{edited(t, "types\n", "types\n1 angle types"), "f:5: the file has 1 angle types"},
 		{edited(t, "-1 9 xlo xhi", "9 0 0 avec"), `f:6: "avec" and "xy xz yz" on line 9 give the box in two ways`},
+		{edited(t, box, "1 0 0 avec\n0 1 0 bvec\n"), `the header has no "cvec" line`},
+		{edited(t, box, "1 0 0 avec\n0 1 0 bvec\n1 1 0 cvec\n"), "f:6: the edges of the box enclose no volume"},
+		{edited(t, title, ownTitle+", dimension = 2, boundary = p p f\n"), "f:23: z is 3, but the title says that the system is flat"},
 		{edited(t, "-1 9 xlo", "nan 9 xlo"), "f:6: box bound nan is not finite"},
 		{edited(t, "-1 9 xlo", "-1e308 1e308 xlo"), "f:6: the length of the box is not finite"},
 		{edited(t, "0 8 ylo", "8 8 ylo"), "f:7: yhi 8 must be greater than ylo 8"},

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/weft-hpc/weft/md/internal/formattest"
 )
 
 // wantSharesAgree checks that the shares add up to what one reader gets, be it
@@ -27,15 +29,8 @@ func wantSharesAgree(t *testing.T, text string, shares int) (sizes []int) {
 		if err != nil || wantErr != nil {
 			continue
 		}
-		want, end := *whole, first+len(got.ID)
-		want.ID, want.Type, want.Position = want.ID[first:end], want.Type[first:end], want.Position[first:end]
-		if want.Image != nil {
-			want.Image = want.Image[first:end]
-		}
-		if want.Velocity != nil {
-			want.Velocity = want.Velocity[first:end]
-		}
-		if !reflect.DeepEqual(got, &want) {
+		end := first + len(got.ID)
+		if !reflect.DeepEqual(got, formattest.Part(whole, first, end)) {
 			t.Errorf("share %d of %d is not atoms %d to %d of the file", share, shares, first, end)
 		}
 		first, sizes = end, append(sizes, len(got.ID))

@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/weft-hpc/weft/md/internal/formattest"
 	"github.com/weft-hpc/weft/md/snapshot"
 )
 
@@ -26,58 +27,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func triples[T any](g *rapid.Generator[T]) *rapid.Generator[[3]T] {
-	return rapid.Map(rapid.SliceOfN(g, 3, 3), func(s []T) [3]T { return [3]T(s) })
-}
-
-func drawFile(t *rapid.T) *snapshot.Snapshot {
-	vector := triples(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64))
-	positive := rapid.Float64Range(math.SmallestNonzeroFloat64, 1e300)
-	f := &snapshot.Snapshot{
-		Units: rapid.SampledFrom([]string{"", "lj", "metal"}).Draw(t, "units"),
-		Lo:    triples(rapid.Float64Range(-1e300, 0)).Draw(t, "lo"),
-		Hi:    triples(positive).Draw(t, "hi"),
-		Types: rapid.IntRange(1, 4).Draw(t, "types"),
-		ID:    rapid.SliceOfNDistinct(rapid.Int64Min(1), 1, 40, rapid.ID).Draw(t, "ids"),
-	}
-	slices.Sort(f.ID)
-	n := len(f.ID)
-	has := func(what string) bool { return rapid.Bool().Draw(t, "has "+what) }
-	if has("consecutive ids") {
-		for i := range f.ID {
-			f.ID[i] = int64(i + 1)
-		}
-	}
-	f.Type = rapid.SliceOfN(rapid.Int32Range(1, int32(f.Types)), n, n).Draw(t, "type")
-	f.Position = rapid.SliceOfN(vector, n, n).Draw(t, "position")
-	if has("tilt") {
-		f.Tilt = vector.Draw(t, "tilt")
-	}
-	if has("masses") {
-		f.Mass = rapid.SliceOfN(positive, f.Types, f.Types).Draw(t, "mass")
-	}
-	if has("images") {
-		f.Image = rapid.SliceOfN(triples(rapid.Int32()), n, n).Draw(t, "image")
-	}
-	if has("velocities") {
-		f.Velocity = rapid.SliceOfN(vector, n, n).Draw(t, "velocity")
-	}
-	if has("pairs") {
-		f.PairStyle = rapid.SampledFrom([]string{"", "lj/cut", "lj/cut/opt"}).Draw(t, "style")
-		unlike := has("unlike pairs")
-		for i := 1; i <= f.Types; i++ {
-			for j := i; j == i || unlike && j <= f.Types; j++ {
-				c := triples(rapid.Float64Range(0, 100)).Draw(t, "coefficients")
-				f.Pairs = append(f.Pairs, snapshot.Pair{I: i, J: j, Epsilon: c[0], Sigma: c[1], Cutoff: c[2]})
-			}
-		}
-	}
-	return f
-}
-
 func TestRoundTripInAnyOrderOfRows(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := drawFile(t)
+		want := formattest.Draw(t)
 		var b strings.Builder
 		if err := Write(&b, want); err != nil {
 			t.Fatal(err)
@@ -158,5 +110,17 @@ func TestWriteReturnsTheWritersError(t *testing.T) {
 	r, w := io.Pipe()
 	if err := errors.Join(r.Close(), Write(w, mixture())); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got error %v, want %v", err, io.ErrClosedPipe)
+	}
+}
+
+func TestWriteLeavesOutWhatLAMMPSWouldRefuse(t *testing.T) {
+	for _, names := range [][]string{{"C", "C"}, {"A", "2"}, {"A", ""}, {"A", "B C"}, {"A", "B#"}} {
+		f, want := mixture(), mixture()
+		f.Names, f.PairStyle, f.Pairs, want.PairStyle, want.Pairs = names, "morse", nil, "", nil
+		var b bytes.Buffer
+		err := Write(&b, f)
+		if got, _ := Decode(&b, "f"); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("names %q: got %+v, %v", names, got, err)
+		}
 	}
 }

@@ -63,7 +63,7 @@ func (v view) balls(diameters []float64) (balls []ball, bounds r3.Box) {
 			radius = diameters[t-1] / 2
 		}
 		// One atom for each square of a sample must still make a closed surface.
-		radius = max(radius, 0.75*v.pitch())
+		radius = max(radius, v.pitch())
 		reach := r3.Vec{X: radius, Y: radius, Z: radius}
 		bounds = include(include(bounds, r3.Sub(p, reach)), r3.Add(p, reach))
 		balls = append(balls, ball{p, radius, hue(int(t) - 1)})

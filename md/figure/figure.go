@@ -68,7 +68,7 @@ func Write(w io.Writer, f *Figure) error {
 		x, y := margin+vg.Length(number%columns*cellWidth), top-vg.Length(number/columns*cellHeight)
 		return draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{
 			Min: vg.Point{X: x + margin, Y: y - cellHeight + margin},
-			Max: vg.Point{X: x + vg.Length(cells*cellWidth) - margin, Y: y - margin/2},
+			Max: vg.Point{X: x + vg.Length(cells*cellWidth) - 1.5*margin, Y: y - margin/2},
 		}}
 	}
 	// The axes of a column start at one x, and those of a row end at one y.
@@ -97,7 +97,7 @@ func (f *Figure) grid() (columns, rows int) {
 	cells := len(f.Panels)
 	if f.Atoms != nil {
 		cells++
-		if newView(f.Atoms).wide() && cells != 6 && cells != 9 {
+		if newView(f.Atoms).wide() {
 			cells++
 		}
 	}

@@ -20,8 +20,8 @@ func (p Panel) plot() *plot.Plot {
 	for i, c := range p.Curves {
 		out.Add(newLine(c, i))
 	}
-	setAxis(&out.X, fit(style(labelSize), p.XLabel, cellWidth*3/4), 0)
-	setAxis(&out.Y, fit(style(labelSize), p.YLabel, cellHeight*2/3), 0.05)
+	setAxis(&out.X, fit(style(labelSize), p.XLabel, cellWidth*3/4), 0, 6)
+	setAxis(&out.Y, fit(style(labelSize), p.YLabel, cellHeight*2/3), 0.05, 7)
 	return out
 }
 
@@ -35,7 +35,7 @@ func (p Panel) legend() (entries []entry) {
 }
 
 // setAxis styles an axis, and widens its range at both ends by a share of it.
-func setAxis(a *plot.Axis, label string, share float64) {
+func setAxis(a *plot.Axis, label string, share, mostSteps float64) {
 	if a.Min > a.Max {
 		a.Min, a.Max = 0, 1
 	}
@@ -52,17 +52,13 @@ func setAxis(a *plot.Axis, label string, share float64) {
 	a.Label.TextStyle.Font, a.Tick.Label.Font = style(labelSize).Font, style(tickSize).Font
 	a.Label.TextStyle.Color, a.Tick.Label.Color = style(labelSize).Color, style(tickSize).Color
 	a.LineStyle = draw.LineStyle{Color: color.Gray{Y: 0x60}, Width: 1}
-	a.Tick.LineStyle, a.Tick.Length, a.Tick.Marker = a.LineStyle, 4, plot.TickerFunc(ticks)
+	a.Tick.LineStyle, a.Tick.Length, a.Tick.Marker = a.LineStyle, 4, ticks(a.Min, a.Max, mostSteps)
 }
 
 // ticks steps by 1, 2 or 5 times a power of ten, with enough digits to tell the labels
 // apart. An energy that is conserved to six digits needs that.
-func ticks(lo, hi float64) (marks []plot.Tick) {
+func ticks(lo, hi, most float64) (marks plot.ConstantTicks) {
 	size := max(-lo, hi)
-	most := 7.0
-	if hi-lo < 1e-3*size || size >= 1e5 || size < 1e-2 {
-		most = 5 // the labels are long
-	}
 	power := math.Floor(math.Log10((hi - lo) / most))
 	step := math.Pow(10, power)
 	for _, factor := range []float64{2, 2.5, 2} {

@@ -29,9 +29,16 @@ func style(size vg.Length) text.Style {
 	}
 }
 
-// fit returns s on one line, cut short if it is wider than room.
+// fit returns s on one line, cut short if it is wider than room. A character that the
+// font lacks would vanish, so it becomes a box.
 func fit(sty text.Style, s string, room vg.Length) string {
 	runes := []rune(strings.Join(strings.Fields(s), " "))
+	face := font.DefaultCache.Lookup(sty.Font, sty.Font.Size).Face
+	for i, r := range runes {
+		if glyph, _ := face.GlyphIndex(nil, r); glyph == 0 {
+			runes[i] = '□'
+		}
+	}
 	s = string(runes)
 	for n := min(len(runes), longestText); n > 0 && sty.Width(s) > room; n-- {
 		s = string(runes[:n-1]) + "…"

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/h5md"
 	"github.com/weft-hpc/weft/md/internal/ids"
 	"github.com/weft-hpc/weft/md/internal/valid"
 	"github.com/weft-hpc/weft/md/snapshot"
@@ -22,6 +24,10 @@ func Read(path string, format Format, frame int) (*snapshot.Snapshot, error) {
 	s, err := readShare(path, format, frame, process.Index(), process.Count())
 	if err := valid.Agree(err); err != nil {
 		return nil, err
+	}
+	// Each process finds the end for itself, and a running job moves it.
+	if slices.ContainsFunc(process.Gather([]int64{s.Step}), func(step []int64) bool { return step[0] != s.Step }) {
+		return nil, fmt.Errorf("%s grew while it was read; try again, or count the frame from the start", path)
 	}
 	return s, nil
 }
@@ -65,5 +71,5 @@ func readShare(path string, format Format, frame, share, shares int) (*snapshot.
 	case pipe:
 		return nil, fmt.Errorf("%s is a pipe, from which H5MD cannot be read; save it as a regular file", path)
 	}
-	return nil, fmt.Errorf("%s: H5MD cannot be read", path)
+	return h5md.Read(path, frame, share, shares)
 }

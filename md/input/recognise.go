@@ -2,13 +2,13 @@ package input
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
 	"regexp"
 	"strings"
 
+	"github.com/weft-hpc/weft/md/h5md"
 	"github.com/weft-hpc/weft/md/internal/scan"
 )
 
@@ -34,7 +34,7 @@ var (
 func recognise(r io.Reader, name string, given Format) (Format, error) {
 	buffered := bufio.NewReaderSize(r, headBytes)
 	// An error comes again from the scanner.
-	if head, _ := buffered.Peek(headBytes); bytes.HasPrefix(head, []byte("\x89HDF")) || given == H5MD {
+	if head, _ := buffered.Peek(headBytes); h5md.Recognise(head) || given == H5MD {
 		if given == Data || given == XYZ {
 			return 0, fmt.Errorf("%s is an HDF5 file and not in the format %s; read it as h5md", name, given)
 		}

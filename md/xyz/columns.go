@@ -82,16 +82,18 @@ func (p *parser) readProperties() {
 	find := func(width int, names ...string) []int {
 		for _, name := range names {
 			var places []int
+			found := 0
 			for part := range strings.FieldsSeq(name) {
-				for i := range properties[part].width {
+				found += properties[part].width
+				for i := range min(properties[part].width, width) {
 					places = append(places, properties[part].first+i)
 				}
 			}
-			if len(places) == width {
+			if found == width {
 				return places
 			}
-			if len(places) > 0 {
-				p.Fail("%s has %d columns in Properties; it must have %d", name, len(places), width)
+			if found > 0 {
+				p.Fail("%s has %d columns in Properties; it must have %d", name, found, width)
 			}
 		}
 		return nil

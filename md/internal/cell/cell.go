@@ -30,18 +30,16 @@ func Edges(s *snapshot.Snapshot) [3][3]float64 {
 // the mirror image. So such a box is described from the far end of its third edge.
 func Place(s *snapshot.Snapshot, origin [3]float64, edges [3][3]float64) error {
 	a, b, c := vec(edges[0]), vec(edges[1]), vec(edges[2])
-	x := unit(a)
-	normal := r3.Cross(x, unit(b))
-	z := unit(normal)
-	height := r3.Dot(z, unit(c))
-	if !(r3.Norm(normal) > leastSine && math.Abs(height) > leastSine) {
-		return errors.New("the edges of the box enclose no volume; give three that do not lie in one plane")
-	}
-	y := r3.Cross(z, x)
-	turn := func(v r3.Vec) r3.Vec { return r3.Vec{X: r3.Dot(x, v), Y: r3.Dot(y, v), Z: r3.Dot(z, v)} }
-
 	corner := vec(origin)
-	if x != (r3.Vec{X: 1}) || z != (r3.Vec{Z: 1}) {
+	if triangular := a.X > 0 && a.Y == 0 && a.Z == 0 && b.Y > 0 && b.Z == 0 && c.Z != 0; !triangular {
+		x := unit(a)
+		normal := r3.Cross(x, unit(b))
+		z := unit(normal)
+		if !(r3.Norm(normal) > leastSine && math.Abs(r3.Dot(z, unit(c))) > leastSine) {
+			return errors.New("the edges of the box enclose no volume; give three that do not lie in one plane")
+		}
+		y := r3.Cross(z, x)
+		turn := func(v r3.Vec) r3.Vec { return r3.Vec{X: r3.Dot(x, v), Y: r3.Dot(y, v), Z: r3.Dot(z, v)} }
 		a, b, c = turn(a), turn(b), turn(c)
 		b.X, c.X, c.Y = tilt(b.X, b), tilt(c.X, c), tilt(c.Y, c)
 		pivot := corner
@@ -59,7 +57,7 @@ func Place(s *snapshot.Snapshot, origin [3]float64, edges [3][3]float64) error {
 			}
 		}
 	}
-	if height < 0 {
+	if c.Z < 0 {
 		corner, c = r3.Add(corner, c), r3.Sub(r3.Vec{}, c)
 		for i := range s.Image {
 			s.Image[i][2] = -s.Image[i][2]
