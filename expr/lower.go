@@ -13,6 +13,29 @@ type Arguments struct {
 	results []int // the step of each parameter
 	values  []float64
 	floats  []float64
+	stepOf  func(*node) int
+}
+
+// NewArguments returns the arguments that are the given real expressions, which
+// depend on no symbol. It suits values that are needed again and again.
+func NewArguments(values ...Expr) *Arguments {
+	args := &Arguments{steps: make([]step, 1), values: make([]float64, 1)}
+	args.stepOf = walk(func(n *node, a, b, c int) int {
+		args.steps, args.values = append(args.steps, step{n, a, b, c}), append(args.values, 0)
+		return len(args.steps) - 1
+	})
+	for _, x := range values {
+		n := mustBeReal(x, "an argument")
+		if n.varies {
+			panic(ShapeError("an argument depends on a symbol"))
+		}
+		args.add(n)
+	}
+	return args
+}
+
+func (args *Arguments) add(n *node) {
+	args.results, args.floats = append(args.results, args.stepOf(n)), append(args.floats, 0)
 }
 
 // step is a node, with the positions of its operands among the steps.
@@ -38,17 +61,12 @@ type Lowerer struct {
 	*Arguments
 	b      *simd.Builder
 	t      simd.Type
-	step   func(*node) int
 	params map[*node]simd.Vec
 }
 
 // NewLowerer returns a lowerer that computes in the given precision.
 func NewLowerer(b *simd.Builder, t simd.Type) *Lowerer {
-	args := &Arguments{steps: make([]step, 1), values: make([]float64, 1)}
-	return &Lowerer{args, b, t, walk(func(n *node, a, b, c int) int {
-		args.steps, args.values = append(args.steps, step{n, a, b, c}), append(args.values, 0)
-		return len(args.steps) - 1
-	}), map[*node]simd.Vec{}}
+	return &Lowerer{NewArguments(), b, t, map[*node]simd.Vec{}}
 }
 
 // Leaf returns a real component of what an expression reads. It is called for
@@ -115,7 +133,7 @@ func (l *Lowerer) param(n *node) simd.Vec {
 	if !ok {
 		v = l.b.Param(l.t)
 		l.params[n] = v
-		l.results, l.floats = append(l.results, l.step(n)), append(l.floats, 0)
+		l.add(n)
 	}
 	return v
 }

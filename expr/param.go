@@ -42,3 +42,32 @@ func Params(e Expr) []Expr {
 	}))
 	return list
 }
+
+// Separate takes out of e whatever depends on some of the given parameters and on no
+// symbol. In rest, component i of a new symbol stands for parts[i]. So a kernel can
+// read the parts from a table.
+func Separate(e Expr, params ...*Param) (rest Tensor, parts []Expr) {
+	depends := walk(func(n *node, a, b, c bool) bool {
+		p, ok := n.param.(*Param)
+		return a || b || c || ok && slices.Contains(params, p)
+	})
+	read, taken := &Read{Symbol: &Symbol{name: "part"}}, map[*node]*node{}
+	take := func(n *node) *node {
+		if n == nil || n.varies || !depends(n) {
+			return n
+		}
+		if taken[n] == nil {
+			taken[n], parts = &node{op: opSymbol, read: read, n: len(parts), varies: true}, append(parts, scalar(n))
+		}
+		return taken[n]
+	}
+	inner := walk(func(n, a, b, c *node) *node {
+		if !n.varies || !depends(n) {
+			return n
+		}
+		return build(node{op: n.op, a: take(a), b: take(b), c: take(c), n: n.n})
+	})
+	rest = e.Tensor().eachPart(func(n *node) *node { return take(inner(n)) })
+	read.Symbol.tensor = assemble(Vector(max(1, len(parts))), func(i int) *node { return &node{op: opSymbol, read: read, n: i, varies: true} })
+	return rest, parts
+}

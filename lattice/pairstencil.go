@@ -2,7 +2,11 @@ package lattice
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
@@ -30,6 +34,54 @@ type PairOptions struct {
 	// rounded to 2⁻²² of that in mixed precision, and 2⁻⁴⁷ in double. A larger one
 	// is no error, but makes the rounding coarser while it lasts.
 	Force float64
+	// Scale, if not nil, is the true length of a unit of position, and may change
+	// between calls. So a box can swell and shrink while positions stay as they are.
+	// Distances, forces and the lengths above are true ones.
+	Scale *expr.Param
+	// Types, if not nil, makes the potential depend on the types of a pair.
+	Types *PairTypes
+}
+
+// MaxTypes bounds the types in [PairTypes].
+const MaxTypes = cell.MaxTypes
+
+// PairTypes gives a pair stencil a table of coefficients. Each matrix is symmetric,
+// with a row for each type. Types that have equal rows cost no more than one type.
+type PairTypes struct {
+	// Field has each particle's type, from 0 to Count-1. It must not change later.
+	Field *ParticleField
+	Count int
+	// Cutoffs, if not nil, ends the potential of some pairs before the stencil's cutoff.
+	Cutoffs [][]float64
+	// Values has a matrix for some of the potential's parameters. The stencil takes
+	// these parameters over.
+	Values map[*expr.Param][][]float64
+}
+
+func (t *PairTypes) check(cutoff float64) error {
+	if t.Count < 1 || t.Count > MaxTypes || t.Field == nil || t.Field.Shape() != expr.Real {
+		return fmt.Errorf("there are %d types: a stencil takes from 1 to %d, in a real field", t.Count, MaxTypes)
+	}
+	matrices := slices.Collect(maps.Values(t.Values))
+	if t.Cutoffs != nil {
+		matrices = append(matrices, t.Cutoffs)
+	}
+	for _, m := range matrices {
+		if len(m) != t.Count || slices.ContainsFunc(m, func(row []float64) bool { return len(row) != t.Count }) {
+			return fmt.Errorf("a matrix of coefficients must be %d by %[1]d", t.Count)
+		}
+		for i, row := range m {
+			for j, x := range row {
+				if x != m[j][i] {
+					return fmt.Errorf("a coefficient is %g between types %d and %d, and %g the other way", x, i, j, m[j][i])
+				}
+			}
+		}
+	}
+	if slices.ContainsFunc(t.Cutoffs, func(row []float64) bool { return slices.Min(row) < 0 || slices.Max(row) > cutoff }) {
+		return fmt.Errorf("each pair's cutoff must be from 0 to the stencil's, which is %g", cutoff)
+	}
+	return nil
 }
 
 // PairSums is sums over all pairs within the cutoff.
@@ -38,6 +90,9 @@ type PairSums struct {
 	Energy float64
 	// Virial is the sum of -r U'(r).
 	Virial float64
+	// Tensor is the sum of the outer products of separation and force, in the order
+	// xx, yy, zz, xy, xz, yz. Its trace is the virial.
+	Tensor [6]float64
 }
 
 // PairStencil computes the forces of a potential between all pairs of particles
@@ -47,11 +102,11 @@ type PairStencil struct {
 	compiled  *cell.Stencil
 	pairs     []*cell.Pair // of this process's ranks
 
-	// The arguments of task.
-	field   int
-	measure bool
-	floats  []float64
-	task    func(*comms.Comm) error
+	// The arguments of forces.
+	field  int
+	level  cell.Level
+	floats []float64
+	forces func(*comms.Comm) error
 }
 
 // CheckCutoff returns an error if no pair stencil can have this cutoff.
@@ -80,7 +135,15 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if !(o.Skin >= 0 && o.Skin < cell.Limit && o.MaxMove >= 0) {
 		return nil, fmt.Errorf("skin %g and longest move %g: neither may be negative, and the skin must be under %g", o.Skin, o.MaxMove, cell.Limit)
 	}
-	settings := cell.Settings{Potential: potential, Distance: r, Cutoff: o.Cutoff, Skin: o.Skin, MaxMove: math.Min(o.MaxMove, cell.Limit), Type: simd.F64, Force: 2000}
+	settings := cell.Settings{Potential: potential, Distance: r, Cutoff: o.Cutoff, Skin: o.Skin, MaxMove: math.Min(o.MaxMove, cell.Limit), Type: simd.F64, Force: 2000,
+		Scale: o.Scale, Types: cell.Types{Count: 1, Values: map[*expr.Param][][]float64{}}}
+	if t := o.Types; t != nil {
+		if err := t.check(o.Cutoff); err != nil {
+			return nil, err
+		}
+		settings.Types.Count, settings.Types.Field, settings.Cutoffs = t.Count, p.fieldOf(t.Field.symbol), t.Cutoffs
+		maps.Copy(settings.Types.Values, t.Values)
+	}
 	if o.Force > 0 && o.Force < math.Inf(1) {
 		settings.Force = o.Force
 	}
@@ -102,8 +165,8 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	for _, store := range p.local() {
 		s.pairs = append(s.pairs, compiled.On(store))
 	}
-	s.task = func(c *comms.Comm) error {
-		return s.pairs[c.Rank()-first].Apply(p.stores[c.Rank()].Fields[s.field], s.measure, s.floats)
+	s.forces = func(c *comms.Comm) error {
+		return s.pairs[c.Rank()-first].Apply(p.stores[c.Rank()].Fields[s.field], s.level, s.floats)
 	}
 	p.stencils = append(p.stencils, s)
 	return s, nil
@@ -112,24 +175,66 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 // Forces sets a field of 3-vectors to the force on each particle. The error is
 // a [*LostError] or a lack of memory; after one, the particles are only fit to
 // be read and closed.
-func (s *PairStencil) Forces(force *ParticleField) error { return s.apply(force, false) }
+func (s *PairStencil) Forces(force *ParticleField) error { return s.apply(force, cell.ForcesOnly) }
 
-// Measure is Forces, and also returns the energy and the virial.
-func (s *PairStencil) Measure(force *ParticleField) (PairSums, error) {
-	err := s.apply(force, true)
-	return PairSums{s.pairs[0].Totals[0], s.pairs[0].Totals[1]}, err
+// Virial is Forces, and also returns the virial.
+func (s *PairStencil) Virial(force *ParticleField) (float64, error) {
+	err := s.apply(force, cell.VirialOnly)
+	return s.pairs[0].Totals[cell.Virial], err
 }
 
-func (s *PairStencil) apply(force *ParticleField, measure bool) error {
+// Measure is Forces, and also returns all sums.
+func (s *PairStencil) Measure(force *ParticleField) (PairSums, error) {
+	err, totals := s.apply(force, cell.All), &s.pairs[0].Totals
+	return PairSums{totals[cell.Energy], totals[cell.Virial], [6]float64(totals[cell.Tensor:])}, err
+}
+
+func (s *PairStencil) apply(force *ParticleField, level cell.Level) error {
 	p := s.particles
 	if force.Shape() != expr.Vector(3) || force == p.position {
 		panic(UsageError(fmt.Sprintf("forces need a field of vector(3) other than the position, not %v of %v", force.symbol, force.Shape())))
 	}
-	s.field, s.measure, s.floats = p.fieldOf(force.symbol), measure, s.compiled.Floats(measure)
-	if err := p.world.Run(s.task); err != nil || s.pairs[0].Lost == nil {
+	s.field, s.level, s.floats = p.fieldOf(force.symbol), level, s.compiled.Floats(level)
+	return s.run(s.forces)
+}
+
+func (s *PairStencil) run(task func(*comms.Comm) error) error {
+	if !s.compiled.Fits() {
+		if err := process.Agree(s.compiled.Plan()); err != nil {
+			return err
+		}
+	}
+	if err := s.particles.world.Run(task); err != nil || s.pairs[0].Lost == nil {
 		return err
 	}
 	return s.pairs[0].Lost
+}
+
+// Histogram counts the pairs in equal bins of distance, from 0 to a length that is
+// within the stencil's cutoff. counts[i][j] is for types i and j, and is the same
+// slice as counts[j][i]. Its errors are those of Forces.
+func (s *PairStencil) Histogram(bins int, length float64) (counts [][][]float64, err error) {
+	types := s.compiled.Types.Count
+	if bins < 1 || bins > cell.MaxBins/(types*types) || !(length > 0 && length <= s.compiled.Cutoff) {
+		return nil, fmt.Errorf("%d bins up to %g: a histogram of %d types takes from 1 to %d, up to the cutoff %g", bins, length, types, cell.MaxBins/(types*types), s.compiled.Cutoff)
+	}
+	s.compiled.PrepareCount()
+	first, _ := s.particles.world.Local()
+	ordered := make([][]float64, len(s.pairs))
+	if err := s.run(func(c *comms.Comm) error {
+		ordered[c.Rank()-first] = make([]float64, types*types*bins)
+		return s.pairs[c.Rank()-first].Count(ordered[c.Rank()-first], length)
+	}); err != nil {
+		return nil, err
+	}
+	counts = slices.Collect(slices.Chunk(slices.Collect(slices.Chunk(ordered[0], bins)), types))
+	for i, row := range counts {
+		for j := range i {
+			floats.Add(row[j], counts[j][i])
+			counts[j][i] = row[j]
+		}
+	}
+	return counts, nil
 }
 
 // Precision returns the precision that the stencil computes in.

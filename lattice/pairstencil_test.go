@@ -5,7 +5,10 @@ import (
 	"flag"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
@@ -40,53 +43,166 @@ var potentials = []potential{
 		func(r float64) float64 { return 1.5 * r * r / math.Sqrt(1+r*r*r) }},
 }
 
-// directSum adds up every pair and periodic image. slack bounds the error that
-// moving each pair by blur, and rounding each term by eps, can cause.
+// mixture is particles whose potential is weight times u(r) below the cutoff of
+// their types. A unit of position is scale long.
+type mixture struct {
+	box            lattice.Box
+	x              [][3]float64
+	types          []int
+	weight, cutoff [][]float64
+	u              potential
+	scale          float64
+}
+
+// boxEdge returns the vector to the box's next image on an axis.
+func boxEdge(box lattice.Box, axis int) [3]float64 {
+	l := box.Edges()
+	return [3][3]float64{{l[0], 0, 0}, {box.Tilt[0], l[1], 0}, {box.Tilt[1], box.Tilt[2], l[2]}}[axis]
+}
+
+func plus(x [3]float64, n float64, y [3]float64) [3]float64 {
+	return [3]float64{x[0] + n*y[0], x[1] + n*y[1], x[2] + n*y[2]}
+}
+
+// eachPair visits both ends of each pair and periodic image within a true distance.
+func (m *mixture) eachPair(reach float64, visit func(i, j int, d [3]float64, r float64)) {
+	var images func(i, j int, d [3]float64, axis int)
+	images = func(i, j int, d [3]float64, axis int) {
+		switch {
+		case axis < 0:
+			d = plus([3]float64{}, m.scale, d)
+			if r := math.Sqrt(d[0]*d[0] + d[1]*d[1] + d[2]*d[2]); r > 0 && r <= reach {
+				visit(i, j, d, r)
+			}
+		case m.box.Open[axis]:
+			images(i, j, d, axis-1)
+		default:
+			e := boxEdge(m.box, axis)
+			for n := math.Ceil((-reach/m.scale - d[axis]) / e[axis]); d[axis]+n*e[axis] <= reach/m.scale; n++ {
+				images(i, j, plus(d, n, e), axis-1)
+			}
+		}
+	}
+	for i, a := range m.x {
+		for j, b := range m.x {
+			images(i, j, plus(a, -1, b), 2)
+		}
+	}
+}
+
+const bins = 5
+
+// directSum adds up every pair. slack bounds the error that moving each pair by
+// blur, and rounding each term by eps, can cause.
 type directSum struct {
 	force      [][3]float64
 	forceSlack []float64
-	sums       lattice.PairSums
+	sums       [8]float64 // energy, virial and its tensor
 	slack      float64
+	// least and most bound the count for two types and a bin.
+	least, most map[[3]int]float64
 }
 
-func sumDirectly(box lattice.Box, x [][3]float64, u potential, cutoff, blur, eps float64) directSum {
-	s := directSum{force: make([][3]float64, len(x)), forceSlack: make([]float64, len(x))}
-	edges, reach := box.Edges(), cutoff+blur
-	var visit func(i int, d [3]float64, axis int)
-	visit = func(i int, d [3]float64, axis int) {
-		if axis < 3 {
-			nearest := d[axis]
-			for n := math.Ceil((-reach - nearest) / edges[axis]); nearest+n*edges[axis] <= reach; n++ {
-				d[axis] = nearest + n*edges[axis]
-				visit(i, d, axis+1)
-			}
-			return
+func (m *mixture) sumDirectly(blur, eps float64) directSum {
+	s := directSum{force: make([][3]float64, len(m.x)), forceSlack: make([]float64, len(m.x)), least: map[[3]int]float64{}, most: map[[3]int]float64{}}
+	m.eachPair(1+blur, func(i, j int, d [3]float64, r float64) {
+		a, b := m.types[i], m.types[j]
+		low, high := [3]int{min(a, b), max(a, b), int((r - blur) * bins)}, [3]int{min(a, b), max(a, b), int((r + blur) * bins)}
+		if s.most[low] += 0.5; low == high {
+			s.least[low] += 0.5
+		} else {
+			s.most[high] += 0.5
 		}
-		r := math.Sqrt(d[0]*d[0] + d[1]*d[1] + d[2]*d[2])
-		if r == 0 || r > reach {
+		cutoff, u, du := m.cutoff[a][b], m.weight[a][b]*m.u.u(r), m.weight[a][b]*m.u.du(r)
+		if r > cutoff+blur {
 			return
 		}
 		share := eps + 8*blur/r
 		if r > cutoff-blur {
 			share = 1 // may fall on either side
 		}
-		size := math.Abs(u.du(r)) + (math.Abs(u.u(r))+1)/r
+		size := math.Abs(du) + (math.Abs(u)+1)/r
 		s.forceSlack[i] += share * size
 		s.slack += share * size * r
 		if r < cutoff {
-			s.sums.Energy += u.u(r) / 2
-			s.sums.Virial -= r * u.du(r) / 2
-			for c := range d {
-				s.force[i][c] -= u.du(r) * d[c] / r
+			s.force[i] = plus(s.force[i], -du/r, d)
+			s.sums[0] += u / 2
+			for k, product := range []float64{r * r, d[0] * d[0], d[1] * d[1], d[2] * d[2], d[0] * d[1], d[0] * d[2], d[1] * d[2]} {
+				s.sums[1+k] -= du / r * product / 2
+			}
+		}
+	})
+	return s
+}
+
+// confine brings the particles back through the open faces.
+func (m *mixture) confine() {
+	for i := range m.x {
+		for c, open := range m.box.Open {
+			if lo, length := m.box.Lo[c], m.box.Edges()[c]; c == 2 && m.box.Flat {
+				m.x[i][c] = lo + length/2
+			} else if open {
+				m.x[i][c] = min(m.box.Hi[c], lo+math.Abs(math.Remainder(m.x[i][c]-lo, 2*length)))
 			}
 		}
 	}
-	for i, a := range x {
-		for _, b := range x {
-			visit(i, [3]float64{a[0] - b[0], a[1] - b[1], a[2] - b[2]}, 0)
+}
+
+// randomMixture is as often plain as it is tilted, open, flat or of several types.
+func randomMixture(rng *rand.Rand) *mixture {
+	m := &mixture{u: potentials[rng.IntN(len(potentials))], scale: 1}
+	m.box, m.x = randomCloud(rng)
+	if m.box.Flat = rng.IntN(6) == 0; m.box.Flat {
+		m.box.Open[2] = true
+	}
+	for axis := range 3 {
+		m.box.Open[axis] = m.box.Open[axis] || rng.IntN(8) == 0
+	}
+	for i, tilted := 0, rng.IntN(2) == 0; i < 3 && tilted; i++ {
+		if !m.box.Open[i/2] && (i == 0 || !m.box.Flat) {
+			m.box.Tilt[i] = m.box.Edges()[i/2] * []float64{0, 0.5, 0.4 * rng.NormFloat64(), 2 * rng.NormFloat64()}[rng.IntN(4)]
 		}
 	}
-	return s
+	m.confine()
+	types := []int{1, 1, 1, 2, 3, 4, 5, 11}[rng.IntN(8)]
+	for range m.x {
+		m.types = append(m.types, rng.IntN(types))
+	}
+	symmetric := func(least float64) (matrix [][]float64) {
+		twin, equal := rng.IntN(3) == 0, rng.IntN(4) == 0
+		for i := range types {
+			matrix = append(matrix, make([]float64, types))
+			for j := range i + 1 {
+				if matrix[i][j] = least + (1-least)*rng.Float64(); equal || twin && i < 2 {
+					matrix[i][j] = 1
+				} else if twin && j == 1 {
+					matrix[i][j] = matrix[i][0]
+				}
+				matrix[j][i] = matrix[i][j]
+			}
+		}
+		return matrix
+	}
+	m.weight, m.cutoff = symmetric(-1), symmetric(0.5)
+	return m
+}
+
+// stencil returns the mixture's particles, a field and their stencil.
+func (m *mixture) stencil(options lattice.Options, pair lattice.PairOptions) (*lattice.Particles, *lattice.ParticleField, *lattice.PairStencil) {
+	first, end := process.Share(len(m.x))
+	p := must(lattice.NewParticles(m.box, m.x[first:end], nil, options))
+	r, weight := expr.NewSymbol("r", expr.Real), expr.NewParam(0)
+	pair.Cutoff, pair.Types = 1, &lattice.PairTypes{Field: must(p.NewField(expr.Real)), Count: len(m.weight), Cutoffs: m.cutoff, Values: map[*expr.Param][][]float64{weight: m.weight}}
+	pair.Types.Field.Fill(func(i int, value []float64) { value[0] = float64(m.types[i]) })
+	return p, must(p.NewField(expr.Vector(3))), must(p.NewPairStencil(expr.Mul(weight, m.u.formula(r)), r, pair))
+}
+
+func ranksFor(rng *rand.Rand, box lattice.Box) comms.Cartesian {
+	ranks := comms.Cartesian{1, 1, 1}[:box.Dimensions()]
+	for range rng.IntN(4) {
+		ranks[rng.IntN(len(ranks))] += 1 + rng.IntN(2)
+	}
+	return mpitest.Dealt(ranks)
 }
 
 // randomCloud returns a box from far thinner than the cutoff of 1 to far wider,
@@ -135,50 +251,64 @@ func TestForcesEqualTheDirectSum(t *testing.T) {
 	kept := 0
 	for seed := range uint64(*boxes) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		box, x := randomCloud(rng)
-		options := lattice.Options{Threads: 1 + rng.IntN(3), Emulate: seed%5 == 0, Decomposition: comms.Cartesian{1, 1, 1}}
+		m := randomMixture(rng)
+		options := lattice.Options{Threads: 1 + rng.IntN(3), Emulate: seed%5 == 0, Decomposition: ranksFor(rng, m.box)}
 		targets := simd.Supported()
 		if options.Emulate {
 			targets = simd.Targets()
 		}
 		options.Target = targets[rng.IntN(len(targets))]
-		for range rng.IntN(4) {
-			options.Decomposition[rng.IntN(3)] += 1 + rng.IntN(2)
+		pair := lattice.PairOptions{Precision: lattice.Precision(rng.IntN(2))}
+		if rng.IntN(4) == 0 {
+			pair.Scale = expr.NewParam(1)
 		}
-		u, r := potentials[rng.IntN(len(potentials))], expr.NewSymbol("r", expr.Real)
-
-		options.Decomposition = mpitest.Dealt(options.Decomposition)
-		first, end := process.Share(len(x))
-		p := must(lattice.NewParticles(box, x[first:end], nil, options))
-		f := must(p.NewField(expr.Vector(3)))
-		stencil := must(p.NewPairStencil(u.formula(r), r, lattice.PairOptions{Cutoff: 1, Precision: lattice.Precision(rng.IntN(2))}))
-		edges := box.Edges()
+		p, f, stencil := m.stencil(options, pair)
+		box, x, edges := m.box, m.x, m.box.Edges()
+		first, end := p.Share()
 		eps, span := 1e-14, 100+max(edges[0], edges[1], edges[2])
-		blur := 4e-15 * span
+		blur := 4e-15 * (span + floats.Norm(box.Tilt[:], 1)*floats.Sum(edges[:])/floats.Min(edges[:]))
+		rounding := 2.5 * blur
 		if stencil.Precision() == lattice.Mixed {
 			eps, blur = 2e-6, 2e-7*(span-99)
 		}
 		for round, step := range []float64{0, 0.02, 0.02, 0.05, 0.3 * edges[0]} {
-			moves := make([][3]float64, len(x))
+			old := slices.Clone(x)
 			for i := range x {
-				for c := range 3 {
-					moves[i][c] = step * (2*rng.Float64() - 1)
-					x[i][c] += moves[i][c]
-				}
+				x[i] = plus(x[i], step, [3]float64{2*rng.Float64() - 1, 2*rng.Float64() - 1, 2*rng.Float64() - 1})
 			}
-			f.Fill(func(i int, value []float64) { copy(value, moves[i][:]) })
+			m.confine()
+			f.Fill(func(i int, value []float64) { *(*[3]float64)(value) = plus(x[i], -1, old[i]) })
 			p.Position().Set(expr.Add(p.Position(), f))
+			if pair.Scale != nil {
+				m.scale *= 1 + []float64{0, -0.01, 0.01, -0.05, 0.1}[round]
+				pair.Scale.Value = m.scale
+			}
 
-			builds, want := stencil.Builds(), sumDirectly(box, x, u, 1, blur, eps)
-			if round%2 == 1 {
-				if err := stencil.Forces(f); err != nil {
-					t.Fatal(err)
+			builds, want := stencil.Builds(), m.sumDirectly(blur, eps)
+			switch round {
+			case 1:
+				must(0, stencil.Forces(f))
+			case 3:
+				if got := must(stencil.Virial(f)); !(math.Abs(got-want.sums[1]) <= want.slack) {
+					t.Errorf("the virial is %v, want %v ± %g", got, want.sums[1], want.slack)
 				}
-			} else if got := must(stencil.Measure(f)); !(math.Abs(got.Energy-want.sums.Energy) <= want.slack && math.Abs(got.Virial-want.sums.Virial) <= want.slack) {
-				t.Errorf("sums are %v, want %v ± %g", got, want.sums, want.slack)
+			default:
+				sums := must(stencil.Measure(f))
+				if got := append([]float64{sums.Energy, sums.Virial}, sums.Tensor[:]...); !(floats.Distance(got, want.sums[:], math.Inf(1)) <= want.slack) || floats.HasNaN(got) {
+					t.Errorf("sums are %v, want %v ± %g", got, want.sums, want.slack)
+				}
 			}
 			if stencil.Builds() == builds {
 				kept++
+			}
+			for a, row := range must(stencil.Histogram(bins, 1)) {
+				for b, counts := range row {
+					for bin, got := range counts {
+						if key := [3]int{min(a, b), max(a, b), bin}; got < want.least[key] || got > want.most[key] {
+							t.Errorf("types and bin %v count %g pairs, want %g to %g", key, got, want.least[key], want.most[key])
+						}
+					}
+				}
 			}
 			got := make([][3]float64, len(x))
 			f.Read(func(i int, value []float64) { got[i] = [3]float64(value) })
@@ -189,21 +319,63 @@ func TestForcesEqualTheDirectSum(t *testing.T) {
 					}
 				}
 			}
+			f.Set(p.Unwrapped())
+			f.Read(func(i int, value []float64) { got[i] = [3]float64(value) })
 			p.Locate(func(i int, at [3]float64, image [3]int32) {
-				for c := range 3 {
-					if at[c] < box.Lo[c] || at[c] >= box.Hi[c] || math.Abs(at[c]+float64(image[c])*edges[c]-x[i][c]) > 1e-14*span {
-						t.Errorf("particle %d is at %v in image %v, want %v", i, at, image, x[i])
+				rest := plus(at, -1, box.Lo)
+				for axis := 2; axis >= 0; axis-- {
+					fraction, give := rest[axis]/edges[axis], 0.0
+					if box.Tilt != [3]float64{} || box.Open[axis] {
+						give = rounding / edges[axis]
 					}
+					if fraction < -give || fraction > 1+give {
+						t.Errorf("particle %d is %g of the way along edge %d", i, fraction, axis)
+					}
+					rest, at = plus(rest, -fraction, boxEdge(box, axis)), plus(at, float64(image[axis]), boxEdge(box, axis))
+				}
+				if floats.Distance(at[:], x[i][:], math.Inf(1)) > rounding || floats.Distance(got[i][:], x[i][:], math.Inf(1)) > rounding {
+					t.Errorf("particle %d unwraps to %v and %v, want %v", i, at, got[i], x[i])
 				}
 			})
 			if process.Any(t.Failed()) {
-				t.Fatalf("seed %d, round %d: %d particles in %v, %s, %v, %+v", seed, round, len(x), box, u.name, stencil.Precision(), options)
+				t.Fatalf("seed %d, round %d: %d particles in %v, %s, %v, %+v", seed, round, len(x), box, m.u.name, stencil.Precision(), options)
 			}
 		}
 		p.Close()
 	}
 	if kept < *boxes {
 		t.Errorf("only %d evaluations used an old list", kept)
+	}
+}
+
+func TestReproducibleStencilsDependOnNoLayout(t *testing.T) {
+	for seed := range uint64(*boxes / 4) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		m, precision := randomMixture(rng), lattice.Precision(rng.IntN(2))
+		var results [2][]float64
+		for k := range results {
+			scale := expr.NewParam(1)
+			p, f, stencil := m.stencil(lattice.Options{Reproducible: true, Decomposition: ranksFor(rng, m.box)}, lattice.PairOptions{Precision: precision, Scale: scale})
+			step := expr.NewValue(expr.Vector(3))
+			for axis, open := range m.box.Open {
+				step.Data[axis] = map[bool]float64{false: 0.013}[open]
+			}
+			move := p.Prepare(p.Move(step))
+			for range 8 {
+				move.Run()
+				scale.Value *= 0.995
+				if k == 1 { // another stencil wraps the particles, and ends the list's life
+					must(must(p.NewPairStencil(expr.Const(0), expr.NewSymbol("r", expr.Real), lattice.PairOptions{Cutoff: 1})).Histogram(1, 1))
+				}
+				sums, forces := must(stencil.Measure(f)), make([]float64, 3*len(m.x))
+				f.Read(func(i int, value []float64) { copy(forces[3*i:], value) })
+				results[k] = slices.Concat(results[k], []float64{sums.Energy, sums.Virial, must(stencil.Virial(f)) - sums.Virial}, sums.Tensor[:], forces)
+			}
+			p.Close()
+		}
+		if process.Any(!floats.Same(results[0], results[1])) {
+			t.Fatalf("seed %d: the layouts differ for %d particles in %v, %s, %v", seed, len(m.x), m.box, m.u.name, precision)
+		}
 	}
 }
 

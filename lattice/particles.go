@@ -19,7 +19,7 @@ const MaxParticles = math.MaxInt32
 // particlesPerRank is the fewest particles that repay a rank's messages.
 const particlesPerRank = 400
 
-// Particles is a set of points in a periodic box, dealt to ranks by position.
+// Particles is a set of points in a box, dealt to ranks by position.
 // The particles keep the numbers 0 to Len()-1, however they are moved and
 // sorted in memory.
 type Particles struct {
@@ -33,22 +33,20 @@ type Particles struct {
 	// shares has the first particle that each process gave, and then the count.
 	shares []int
 
-	stores   []*cell.Store // by rank; nil for those of other processes
-	fields   map[*expr.Symbol]*ParticleField
-	position *ParticleField
-	stencils []*PairStencil
+	stores          []*cell.Store // by rank; nil for those of other processes
+	fields          map[*expr.Symbol]*ParticleField
+	position, image *ParticleField
+	stencils        []*PairStencil
 }
 
 // NewParticles returns particles at the given positions, which may lie outside
-// the box. image, which may be nil, gives the box lengths that each has already
+// the box on a periodic axis. image, which may be nil, gives the edges that each has already
 // travelled. Under MPI each process gives a share of the particles, from anywhere
 // in the box, and they are numbered in the order of the processes. Call Close
 // when done. A [*LostError] counts within the share.
 func NewParticles(box Box, position [][3]float64, image [][3]int32, options Options) (*Particles, error) {
-	for axis, lo := range box.Lo {
-		if hi := box.Hi[axis]; !(-cell.Limit < lo && lo < hi && hi < cell.Limit) {
-			return nil, fmt.Errorf("the box runs from %g to %g in %c: it must have a positive length and lie within ±%g", lo, hi, "xyz"[axis], cell.Limit)
-		}
+	if err := box.Check(); err != nil {
+		return nil, err
 	}
 	shares := []int{0}
 	for i, share := range process.Gather([]int64{int64(len(position))}) {
@@ -59,10 +57,14 @@ func NewParticles(box Box, position [][3]float64, image [][3]int32, options Opti
 		return nil, fmt.Errorf("%d positions and %d images: give equally many, up to %d in all", len(position), len(image), MaxParticles)
 	}
 	edges := box.Edges()
-	options, err := options.resolve(edges[:], count/particlesPerRank)
+	if box.Flat && len(options.Decomposition) == 3 && options.Decomposition[2] == 1 {
+		options.Decomposition = options.Decomposition[:2]
+	}
+	options, err := options.resolve(edges[:box.Dimensions()], count/particlesPerRank)
 	if err != nil {
 		return nil, err
 	}
+	options.Decomposition = append(slices.Clone(options.Decomposition), 1)[:3]
 	options.Threads = min(options.Threads, options.Decomposition.Size()/process.Count())
 	world, err := comms.NewJob(options.Decomposition.Size(), options.Threads)
 	if err != nil {
@@ -70,13 +72,13 @@ func NewParticles(box Box, position [][3]float64, image [][3]int32, options Opti
 	}
 	p := &Particles{
 		box: box, shares: shares, options: options,
-		layout:  cell.NewLayout(box.Lo, box.Hi, options.Decomposition, options.Reproducible),
+		layout:  cell.NewLayout(cell.Box(box), options.Decomposition, options.Reproducible),
 		world:   world,
 		kernels: cell.NewKernels(options.Target, options.compiler()),
 		stores:  make([]*cell.Store, options.Decomposition.Size()),
 		fields:  map[*expr.Symbol]*ParticleField{},
 	}
-	p.position = p.register("position", expr.Vector(3), cell.Position)
+	p.position, p.image = p.register("position", expr.Vector(3), cell.Position), p.register("image", expr.Vector(3), cell.Image)
 	if p.profiler, err = newProfiler(world, options); err == nil {
 		err = p.deal(position, image)
 	}
@@ -103,7 +105,7 @@ func (p *Particles) deal(position [][3]float64, image [][3]int32) error {
 				record[3], record[4], record[5] = float64(image[i][0]), float64(image[i][1]), float64(image[i][2])
 			}
 			if !p.layout.Wrap(record[:3], record[3:6]) {
-				return &LostError{Particle: i, Distance: math.Hypot(math.Hypot(x[0], x[1]), x[2])}
+				return &LostError{Particle: i, Distance: math.Hypot(math.Hypot(x[0], x[1]), x[2]), Escaped: p.layout.Escaped(record) >= 0}
 			}
 			if process.Count() == 1 {
 				visit(p.layout.Owner(record), record)
@@ -176,6 +178,39 @@ func (p *Particles) Kernels() []*asm.Kernel { return slices.Clone(p.kernels.All)
 // the box before a stencil wraps it; [Particles.Locate] gives exact places.
 func (p *Particles) Position() *ParticleField { return p.position }
 
+// wrap returns the positions between Lo and Hi, and the edges travelled.
+func (p *Particles) wrap() (x expr.Tensor, turns [3]expr.Tensor) {
+	x = p.position.Tensor()
+	for axis := 2; axis >= 0; axis-- {
+		if edge := p.edge(axis); !p.layout.Open[axis] {
+			n := expr.Floor(expr.Div(expr.Sub(expr.Component(x, axis), expr.NewParam(p.layout.Lo[axis])), expr.Component(edge, axis)))
+			x, turns[axis] = expr.Sub(x, expr.Mul(n, edge)), expr.Add(n, expr.Component(p.image, axis))
+		}
+	}
+	return x, turns
+}
+
+func (p *Particles) edge(axis int) expr.Tensor {
+	edge := p.layout.Edge(axis)
+	return expr.NewValue(expr.Vector(3), edge[:]...).Tensor()
+}
+
+// Wrapped returns the periodic image of each position that lies between the box's
+// Lo and Hi, whatever its tilt.
+func (p *Particles) Wrapped() expr.Tensor {
+	x, _ := p.wrap()
+	return x
+}
+
+// Unwrapped returns the positions as if no particle had ever been wrapped.
+func (p *Particles) Unwrapped() expr.Tensor {
+	x, turns := p.wrap()
+	for axis, n := range turns {
+		x = expr.Add(x, expr.Mul(n, p.edge(axis)))
+	}
+	return x
+}
+
 // Move returns the line that adds a step to the positions. With
 // [Options.Reproducible] it rounds the step so that the sum is exact, and the
 // result then does not depend on when a particle is wrapped into the box.
@@ -191,14 +226,15 @@ func (p *Particles) Move(step expr.Expr) Line {
 // domains' faces move to keep it low.
 func (p *Particles) Imbalance() float64 { return p.local()[0].Imbalance }
 
-// Locate calls visit for each particle with its position in the box and the box
-// lengths that it has travelled. Ranks call it concurrently.
+// Locate calls visit for each particle with its position in the box and the
+// edges that it has travelled. Ranks call it concurrently.
 func (p *Particles) Locate(visit func(particle int, x [3]float64, image [3]int32)) {
 	p.visit(6, func(s *cell.Store, slot int, value []float64) {
 		s.Fields[cell.Position].Get(slot, value)
 		s.Fields[cell.Image].Get(slot, value[3:])
 	}, func(particle int, value []float64) {
 		p.layout.Wrap(value[:3], value[3:])
+		p.layout.Lean(value[:3], value[3:])
 		visit(particle, [3]float64(value), [3]int32{int32(value[3]), int32(value[4]), int32(value[5])})
 	}, nil)
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/weft-hpc/weft/lattice/internal/mesh"
 )
 
-// Prepare compiles assignments and sums into one pass over the particles, or more
-// where a line needs an earlier sum. Each line sees what the earlier ones have
+// Prepare compiles assignments and reductions into one pass over the particles, or
+// more where a line needs an earlier sum. Each line sees what the earlier ones have
 // assigned.
 func (p *Particles) Prepare(lines ...Line) *Statement {
 	for _, l := range lines {
-		if l.sliced || l.combiner != mesh.Sum || l.together != nil {
-			panic(UsageError("a statement on particles takes only Assign and SumInto"))
+		if l.sliced || l.together != nil {
+			panic(UsageError("a statement on particles takes only Assign, SumInto, MinInto and MaxInto"))
 		}
 	}
 	var passes []func()
@@ -40,8 +40,11 @@ func (p *Particles) pass(lines []Line) func() {
 			list = append(list, cell.Line{Into: l.into.symbol, Value: l.value})
 			continue
 		}
+		if l.combiner == mesh.Min {
+			l.value = expr.Neg(l.value)
+		}
 		for c := range l.value.Shape().Size() {
-			list = append(list, cell.Line{Value: expr.Component(l.value, c), Largest: l.combiner == mesh.Max})
+			list = append(list, cell.Line{Value: expr.Component(l.value, c), Largest: l.combiner != mesh.Sum})
 		}
 	}
 	sums := slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return l.deliver == nil })
@@ -62,6 +65,9 @@ func (p *Particles) pass(lines []Line) func() {
 		results := passes[0].Sums
 		for _, l := range sums {
 			n := l.value.Shape().Size()
+			if l.combiner == mesh.Min {
+				results[0] = -results[0]
+			}
 			l.deliver(results[:n:n])
 			results = results[n:]
 		}

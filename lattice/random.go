@@ -36,10 +36,12 @@ func (r *Random) Uniform(shape expr.Shape) expr.Tensor {
 }
 
 // Gaussian returns a value whose real components each have mean 0 and variance 1.
-func (r *Random) Gaussian(shape expr.Shape) expr.Tensor {
-	// Box and Muller's method makes two at a time.
+func (r *Random) Gaussian(shape expr.Shape) expr.Tensor { return gaussian(shape, r.Uniform) }
+
+// gaussian is Box and Muller's method, which makes two at a time.
+func gaussian(shape expr.Shape, uniform func(expr.Shape) expr.Tensor) expr.Tensor {
 	pairs := (shape.Size() + 1) / 2
-	u := r.Uniform(expr.Vector(2 * pairs))
+	u := uniform(expr.Vector(2 * pairs))
 	var normal []expr.Expr
 	for i := range pairs {
 		radius := expr.Sqrt(expr.Scale(-2, expr.Log(expr.Sub(expr.Const(1), expr.Component(u, 2*i)))))

@@ -94,7 +94,7 @@ func SumInto[T float64 | complex128 | expr.Value](total *T, value expr.Expr) Lin
 }
 
 // MinInto returns the line that sets *least to the least of a real value over all
-// sites of a grid, or to NaN if it is NaN anywhere.
+// sites or particles, or to NaN if it is NaN anywhere.
 func MinInto(least *float64, value expr.Expr) Line { return extreme(least, value, mesh.Min) }
 
 // MaxInto is like [MinInto].

@@ -28,6 +28,7 @@ type balancer struct {
 	Imbalance float64
 	// narrowest is the least width of a domain, on the axes that have room for it.
 	narrowest float64
+	words     int     // in the last list of forces
 	tried     float64 // the imbalance at the last try
 	pause     int
 	waited    int
@@ -36,11 +37,15 @@ type balancer struct {
 	weights   []float64
 }
 
-// balance takes this rank's work since the last sort. It is collective.
-func (s *Store) balance(work float64) {
+// particleWords is about how many words of the list cost what moving a particle does.
+const particleWords = 1
+
+// balance is collective.
+func (s *Store) balance() {
 	if s.comm.Size() == 1 {
 		return
 	}
+	work := float64(s.words + particleWords*s.count)
 	s.load = [2]float64{work, work}
 	s.comm.AllReduce(s.load[:], func(into, from []float64) { into[0], into[1] = into[0]+from[0], max(into[1], from[1]) })
 	s.Imbalance = max(0, s.load[1]*float64(s.comm.Size())/max(1, s.load[0])-1)

@@ -57,22 +57,44 @@ func Round(x, quantum float64) float64 {
 	return math.RoundToEven(x/quantum) * quantum
 }
 
-// limits bound a pair's force, and its energy and virial.
+// limits bound a pair's force and its energy.
 type limits [2]float64
 
 // fit returns the limits for the largest terms found.
 func (base limits) fit(largest [2]float64) limits {
 	for i, x := range largest {
-		for base[i] <= x && x < 1e30 { // beyond that the run has blown up
+		for base[i] <= x && x < 1e150 { // beyond that the run has blown up
 			base[i] *= rung
 		}
 	}
 	return base
 }
 
-// quanta returns those of a force, and of the upper and the lower part of a sum.
-func (l limits) quanta(t simd.Type) [3]float64 {
-	return [3]float64{math.Ldexp(l[0], -forceBits(t)), math.Ldexp(l[1], -limbBits), math.Ldexp(l[1], -2*limbBits)}
+// parts returns the quanta of the upper and the lower part of a sum, whose terms
+// lie below a limit.
+func parts(limit float64) [2]float64 {
+	return [2]float64{math.Ldexp(limit, -limbBits), math.Ldexp(limit, -2*limbBits)}
+}
+
+// quanta returns those of the parts of the energy, and of a virial.
+func (p *Pair) quanta() [2][2]float64 {
+	return [2][2]float64{parts(p.limits[1]), parts(p.limits[0] * powerAbove(p.cutoff))}
+}
+
+// refit reports whether the terms just found call for other limits. It is
+// collective.
+func (p *Pair) refit(level Level) bool {
+	p.store.comm.AllReduce(p.largest[:], comms.Max)
+	old := p.limits
+	if p.limits = p.Stencil.limits.fit(p.terms()); level < All {
+		p.limits[1] = old[1]
+	}
+	return p.limits != old
+}
+
+// terms returns what the limits must lie above.
+func (p *Pair) terms() [2]float64 {
+	return [2]float64{math.Sqrt(p.largest[0]) * p.cutoff, math.Sqrt(p.largest[1])}
 }
 
 // wide is a whole number in base 2^limbBits, the lowest limb first.
@@ -85,29 +107,32 @@ func (w *wide) add(limb int, n int64) {
 	}
 }
 
-// exactSum is the total of a kernel's sums, in units of the lower quantum.
-type exactSum struct {
-	wide
-	message [len(wide{})]float64
-}
-
 // addLanes adds a vector of upper parts and one of lower parts.
-func (s *exactSum) addLanes(vectors []float64, quanta [3]float64) {
+func (w *wide) addLanes(vectors []float64, quanta [2]float64) {
 	for i, x := range vectors {
 		part := 2 * i / len(vectors)
-		s.add(1-part, int64(x/quanta[1+part]))
+		w.add(1-part, int64(x/quanta[part]))
 	}
 }
 
-// total returns the sum over all ranks. It is collective.
-func (s *exactSum) total(c *comms.Comm, quanta [3]float64) float64 {
-	for i, limb := range s.wide {
-		s.message[i] = float64(limb)
+// exactTotals replaces the plain totals by the exact ones. It is collective.
+func (p *Pair) exactTotals() {
+	const limbs = len(wide{})
+	for k, sum := range p.exactSums {
+		for i, limb := range sum {
+			p.limbs[k*limbs+i] = float64(limb)
+		}
 	}
-	c.AllReduce(s.message[:], comms.Sum)
-	s.wide = wide{}
-	for i, limb := range s.message {
-		s.add(i, int64(limb))
+	p.store.comm.AllReduce(p.limbs[:], comms.Sum)
+	terms := p.terms()
+	for k := range p.Totals {
+		var w wide
+		for i := range w {
+			w.add(i, int64(p.limbs[k*limbs+i]))
+		}
+		// Terms beyond the last limit, and NaN, leave the plain sum to tell of them.
+		if kind := min(k, Virial); terms[1-kind] < p.limits[1-kind] && !math.IsNaN(p.Totals[k]) {
+			p.Totals[k] = (float64(w[2]<<limbBits|w[1])*(1<<limbBits) + float64(w[0])) * p.quanta()[kind][1]
+		}
 	}
-	return (float64(s.wide[2]<<limbBits|s.wide[1])*(1<<limbBits) + float64(s.wide[0])) * quanta[2]
 }

@@ -13,6 +13,9 @@ func (p *Pair) sendCoords() {
 	s := p.store
 	ghosts := p.coords.Data[p.bytes(s.Slots):]
 	for _, r := range p.exports {
+		if r.start == r.end {
+			continue
+		}
 		to := p.outgoing.Data[:p.bytes(r.end-r.start)]
 		if r.peer == s.comm.Rank() {
 			to = ghosts[p.bytes(ownRoute(p.imports, r.peer).start):]
@@ -28,7 +31,7 @@ func (p *Pair) sendCoords() {
 func (p *Pair) receiveCoords() {
 	s := p.store
 	for _, r := range p.imports {
-		if p.awaiting && r.peer != s.comm.Rank() {
+		if p.awaiting && r.start < r.end && r.peer != s.comm.Rank() {
 			copy(p.coords.Data[p.bytes(s.Slots+r.start):], comms.Receive[byte](s.comm, r.peer, haloForward))
 		}
 	}
@@ -40,7 +43,7 @@ func (p *Pair) receiveCoords() {
 func (p *Pair) foldGhosts(remote bool) {
 	s := p.store
 	for _, r := range p.imports {
-		if forces := p.ghostForces.Data[3*r.start : 3*r.end]; remote == (r.peer != s.comm.Rank()) {
+		if forces := p.ghostForces.Data[3*r.start : 3*r.end]; r.start < r.end && remote == (r.peer != s.comm.Rank()) {
 			sweep(p.calls.fold.Buffers(simd.Bytes(forces), p.sums.Data[p.bytes(s.Slots+r.start)*p.rows:]), r.end-r.start)
 			if remote {
 				comms.Send(s.comm, r.peer, haloReverse, forces)
@@ -54,9 +57,11 @@ func (p *Pair) receiveForces(field *Field) {
 	s := p.store
 	for _, r := range p.exports {
 		var from []float64
-		if r.peer == s.comm.Rank() {
+		switch {
+		case r.start == r.end:
+		case r.peer == s.comm.Rank():
 			from = p.ghostForces.Data[3*ownRoute(p.imports, r.peer).start:]
-		} else {
+		default:
 			from = comms.Receive[float64](s.comm, r.peer, haloReverse)
 		}
 		sweep(p.calls.unpack.Buffers(field.Bytes(), simd.Bytes(from), p.exportedBy(r)), r.end-r.start)

@@ -9,47 +9,69 @@ import (
 // row, its own cluster, and the other clusters near it.
 const rowHeader = 2
 
+// Level is how much a pair stencil sums, besides the forces.
+type Level uint8
+
+// The levels.
+const (
+	ForcesOnly Level = iota
+	VirialOnly
+	All
+	levels
+)
+
+// The sums over pairs. From Tensor on they are the virial's xx, yy, zz, xy, xz and yz.
+const (
+	Energy = iota
+	Virial
+	Tensor
+	pairSums = Tensor + 6
+)
+
+func (l Level) has(sum int) bool { return l == All || l == VirialOnly && sum == Virial }
+
 // forceKernel writes the sum of the forces over a range of the list.
 type forceKernel struct {
-	tile
-	cutoff2 expr.Expr
-	// push is -U'(r)/r. potential is U(r), or nil to leave out energy and virial.
-	push, potential *radial
-	exact           bool
+	*Stencil
+	level Level
 
 	b                     *simd.Builder
 	lowerer               *expr.Lowerer
 	coords, forces, ranks simd.Buffer
-	limit                 simd.Vec // cutoff2
-	// sums has the energy and the virial, each in two parts if exact.
-	sums [2][]simd.Var[simd.Vec]
-	// If exact, rounders are for the three quanta, and largest has the square of
-	// the largest push and of the largest energy or virial.
-	rounders [3]simd.Vec
+	lookup                lookup
+	limit                 simd.Vec // the longest cutoff, squared
+	// sums are each in two parts if exact. If not, the virials of a row gather in
+	// its own precision first.
+	sums    [pairSums][2]simd.Var[simd.Vec]
+	rowSums [pairSums]simd.Var[simd.Vec]
+	// If exact, rounders are for the quanta of the force, of the energy's two parts
+	// and of a virial's, and largest has the square of the largest push and energy.
+	rounders [5]simd.Vec
 	largest  [2]simd.Var[simd.Vec]
 }
 
-// The kernel's results are these vectors of float64. If exact, it first reads the
-// rounders from the start of the same buffer.
+// The kernel's results are vectors of float64: two for each sum, and then largest.
+// If exact, it first reads the rounders from the start of the same buffer.
 const (
-	energyResult  = 0
-	virialResult  = 2
-	largestResult = 4
-	forceResults  = 6
+	largestResult = 2 * pairSums
+	forceResults  = largestResult + 2
 )
 
 func (k *forceKernel) write(b *simd.Builder) {
 	k.b, k.lowerer = b, expr.NewLowerer(b, k.t)
-	k.limit = k.lowerer.LowerReal(k.cutoff2, nil)
+	k.limit = k.lowerer.LowerReal(k.longest2, nil)
 	k.coords, k.forces, k.ranks = b.Buffer(), b.Buffer(), b.Buffer()
 	list, results := b.Buffer(), b.Buffer()
+	k.lookup = lookup{table: &k.table, b: b, classes: b.Buffer(), values: b.Buffer()}
 	at, end := simd.NewVar(b.IntParam()), simd.NewVar(b.IntParam())
 	var ahead [streams]simd.Int
 	for i := range ahead {
 		ahead[i] = b.IntParam()
 	}
 	for i := range k.sums {
-		k.sums[i] = []simd.Var[simd.Vec]{simd.NewVar(b.Const(simd.F64, 0)), simd.NewVar(b.Const(simd.F64, 0))}
+		k.sums[i] = [2]simd.Var[simd.Vec]{simd.NewVar(b.Const(simd.F64, 0)), simd.NewVar(b.Const(simd.F64, 0))}
+	}
+	for i := range k.largest {
 		k.largest[i] = simd.NewVar(b.Const(k.t, 0))
 	}
 	for i := range k.rounders {
@@ -65,14 +87,14 @@ func (k *forceKernel) write(b *simd.Builder) {
 		at.Set(next)
 	})
 	result := func(i int) simd.Address { return results.Start().Plus(i * b.Target().Bytes()) }
-	for i, first := range []int{energyResult, virialResult} {
-		for part := 0; k.potential != nil && part < 2; part++ {
-			result(first + part).Store(k.sums[i][part].Get())
+	for i, sum := range k.sums {
+		for part := 0; k.level != ForcesOnly && part < 2; part++ {
+			result(2*i + part).Store(sum[part].Get())
 		}
-		if k.exact {
-			halves := k.widen(k.largest[i].Get())
-			result(largestResult + i).Store(halves[0].Max(halves[len(halves)-1]))
-		}
+	}
+	for i := 0; k.exact() && i < 2; i++ {
+		halves := k.widen(k.largest[i].Get())
+		result(largestResult + i).Store(halves[0].Max(halves[len(halves)-1]))
 	}
 }
 
@@ -84,7 +106,9 @@ func (k *forceKernel) prefetch(row simd.Int, ahead [streams]simd.Int) {
 			k.force(k.forces, at, c, 0).Prefetch()
 		}
 		for line := 0; line < k.bytes(Block); line += 64 {
-			k.coords.At(at, 1).Plus(line).Prefetch()
+			if k.coords.At(at, 1).Plus(line).Prefetch(); k.table.used() {
+				k.lookup.classes.At(at, 1).Plus(line).Prefetch()
+			}
 		}
 	}
 }
@@ -107,12 +131,17 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 	for c := range force {
 		force[c] = simd.NewVar(b.Const(k.t, 0))
 	}
+	for i := range k.rowSums {
+		k.rowSums[i] = simd.NewVar(b.Const(k.t, 0))
+	}
+	k.lookup.row(row)
 	entry := func(at simd.Int, i int) simd.Int { return list.At(at, 4).Plus(4 * i).LoadUint32() }
 	begin := func(at simd.Int) (values []simd.Vec) {
 		b.Interleave(vectors, func(i int) {
-			p := pairs{d: k.separation(k.coords, x, entry(at, i/k.parts), i%k.parts)}
-			r2 := norm2(p.d)
-			inside := r2.Less(k.limit)
+			other := entry(at, i/k.parts)
+			p := pairs{d: k.separation(k.coords, x, other, i%k.parts)}
+			r2, coefficient := norm2(p.d), k.lookup.tile(other, i%k.parts)
+			inside := r2.Less(k.lowerer.LowerReal(k.cutoff2, func(_ expr.Read, c int) simd.Vec { return coefficient(c) }))
 			if at == start && i < k.parts { // the row's own cluster: count each pair once
 				later, _ := k.own(b, k.ranks, row, i)
 				inside = inside.And(later)
@@ -146,6 +175,11 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 		}
 	})
 	finish(end)
+	for i, sum := range k.rowSums {
+		if i != Energy && k.level.has(i) && !k.exact() {
+			k.accumulate(i, sum.Get())
+		}
+	}
 
 	// Each particle's total goes to the lane that pairs it with itself.
 	own := row.And(b.Int(-cluster * k.size))
@@ -164,15 +198,21 @@ func (k *forceKernel) row(row simd.Int, list simd.Buffer, start, end simd.Int) {
 
 // apply adds the forces of one vector of pairs to both of their ends.
 func (k *forceKernel) apply(p *pairs, force *[3]simd.Var[simd.Vec], cluster simd.Int, part int) {
-	push := k.push.lower(k.lowerer, p.distance, k.limit)
-	if k.potential != nil {
-		k.accumulate(k.sums[0], k.potential.lower(k.lowerer, p.distance, k.limit))
-		k.accumulate(k.sums[1], push.Mul(p.r2))
+	coefficient := k.lookup.tile(cluster, part)
+	push := k.push.lower(k.lowerer, p.distance, k.limit, coefficient)
+	if k.level.has(Energy) {
+		energy := k.potential.lower(k.lowerer, p.distance, k.limit, coefficient)
+		k.watch(k.largest[1], energy)
+		k.accumulate(Energy, energy)
+	}
+	k.addVirial(Virial, push, p.r2)
+	for i, axes := range [...][2]int{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}} {
+		k.addVirial(Tensor+i, push.Mul(p.d[axes[0]]), p.d[axes[1]])
 	}
 	k.watch(k.largest[0], push)
 	for c, d := range p.d {
 		place := k.force(k.forces, cluster, c, part)
-		if k.exact {
+		if k.exact() {
 			f := push.FMA(d, k.rounders[0]).Sub(k.rounders[0])
 			force[c].Set(force[c].Get().Sub(f))
 			place.Store(f.Add(place.Load(k.t)))
@@ -196,15 +236,26 @@ func (k *forceKernel) widen(x simd.Vec) []simd.Vec {
 	return []simd.Vec{x.Convert(simd.F64), x.Permute(func(lane int) int { return lane ^ k.lanes/2 }).Convert(simd.F64)}
 }
 
+// addVirial adds x times y to a sum, if the kernel has it.
+func (k *forceKernel) addVirial(sum int, x, y simd.Vec) {
+	switch {
+	case !k.level.has(sum):
+	case k.exact():
+		k.accumulate(sum, x.Mul(y))
+	default:
+		k.rowSums[sum].Set(x.FMA(y, k.rowSums[sum].Get()))
+	}
+}
+
 // accumulate adds x to a sum in float64.
-func (k *forceKernel) accumulate(sum []simd.Var[simd.Vec], x simd.Vec) {
-	k.watch(k.largest[1], x)
+func (k *forceKernel) accumulate(i int, x simd.Vec) {
+	sum := k.sums[i]
 	for _, rest := range k.widen(x) {
-		if !k.exact {
+		if !k.exact() {
 			sum[0].Set(sum[0].Get().Add(rest))
 			continue
 		}
-		for part, rounder := range k.rounders[1:] {
+		for part, rounder := range k.rounders[1+2*min(i, Virial):][:2] {
 			rounded := rest.Add(rounder).Sub(rounder)
 			sum[part].Set(sum[part].Get().Add(rounded))
 			rest = rest.Sub(rounded)

@@ -3,90 +3,11 @@ package cell
 import (
 	"cmp"
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/simd"
 )
-
-// A rank imports whole clusters, as ghosts, from the domains and periodic images
-// in reach on one side of it: the half shell. Each pair of particles then meets
-// on exactly one rank, and the force on a ghost is sent home. A domain may be
-// any number of steps away, so boxes and domains may be thinner than the reach.
-
-// MaxImages bounds the number of domains and periodic images in reach, both of one
-// rank and of all ranks' half shells together. Each costs memory and time in every
-// exchange, even if it is empty.
-const MaxImages = 1 << 20
-
-// link is a domain in the half shell of another.
-type link struct {
-	step [3]int
-	peer int
-}
-
-// narrowest returns the width down to which balancing may shrink a domain. The
-// next domain but one is then out of reach.
-func narrowest(reach float64) float64 { return 1.001 * reach }
-
-// halfShell returns the steps to the domains within reach, one of each opposite
-// pair, or false if there are too many.
-func halfShell(l *Layout, reach float64) ([][3]int, bool) {
-	var most [3]int
-	var edge [3]float64
-	total := 1.0
-	for axis := range most {
-		edge[axis] = min(narrowest(reach), l.period(axis)/float64(l.Grid[axis])) * (1 - 1e-6)
-		steps := math.Floor(reach/edge[axis]) + 1
-		if total *= 2*steps + 1; total > MaxImages {
-			return nil, false
-		}
-		most[axis] = int(steps)
-	}
-	var steps [][3]int
-	for x := 0; x <= most[0]; x++ {
-		for y := -most[1]; y <= most[1]; y++ {
-			for z := -most[2]; z <= most[2]; z++ {
-				step, distance := [3]int{x, y, z}, 0.0
-				for axis, n := range step {
-					distance = math.Hypot(distance, float64(max(0, n-1, -n-1))*edge[axis])
-				}
-				if slices.Compare(step[:], []int{0, 0, 0}) > 0 && distance < reach {
-					steps = append(steps, step)
-				}
-			}
-		}
-	}
-	return steps, len(steps) <= MaxImages/l.Grid.Size()
-}
-
-// route is all that passes between two ranks in one direction, as one message.
-type route struct {
-	peer  int
-	steps [][3]int
-	// start and end are the route's slots among the exports or the ghosts.
-	start, end int
-}
-
-// routes groups the steps by the rank that lies at sign*step.
-func (d *Domain) routes(steps [][3]int, sign int) []route {
-	links := make([]link, len(steps))
-	for i, step := range steps {
-		other := d.beside(step, sign)
-		links[i] = link{step, other.rank()}
-	}
-	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(a.peer, b.peer) })
-	var routes []route
-	for i, l := range links {
-		if i == 0 || l.peer != links[i-1].peer {
-			routes = append(routes, route{peer: l.peer})
-		}
-		last := &routes[len(routes)-1]
-		last.steps = append(last.steps, l.step)
-	}
-	return routes
-}
 
 // halo is the plan of the exchange, which holds until the next sort.
 type halo struct {
@@ -104,11 +25,18 @@ type halo struct {
 	ghostForces simd.Array[float64]
 }
 
+// initHalo finds the routes for the stencil's reach.
 func (p *Pair) initHalo() {
 	s := p.store
-	p.exports, p.imports = s.routes(p.steps, -1), s.routes(p.steps, 1)
-	p.zones = make([]zone, 1+len(p.steps))
-	p.shifts = make([]byte, 3*p.size*len(p.steps))
+	shell := s.shell(p.reach)
+	p.exports, p.imports = s.routes(shell, -1), s.routes(shell, 1)
+	count := func(routes []route) (steps int) {
+		for _, r := range routes {
+			steps += len(r.steps)
+		}
+		return steps
+	}
+	p.zones, p.shifts = make([]zone, 1+count(p.imports)), make([]byte, 3*p.size*count(p.exports))
 }
 
 // shift returns where this domain's anchor lies for the one that imports it by
@@ -145,6 +73,7 @@ func (p *Pair) planHalo() error {
 	p.zones[0].plane = s.plane
 	p.zones[0].measure()
 	p.bottom, p.top = append(p.bottom[:0], s.bottom...), append(p.top[:0], s.top...)
+	p.types = p.types[:len(p.bottom)]
 	p.padBounds(s.Slots)
 	zones := p.zones[1:]
 	for i := range p.imports {
@@ -152,7 +81,7 @@ func (p *Pair) planHalo() error {
 		r.start = len(p.bottom)*cluster - s.Slots
 		plan := comms.Receive[float64](s.comm, r.peer, haloPlan)
 		for _, step := range r.steps {
-			zones[0].side, zones[0].remote = cmp.Compare(step[2], 0), r.peer != s.comm.Rank()
+			zones[0].side, zones[0].remote = cmp.Compare(step[s.layout.axes()[2]], 0), r.peer != s.comm.Rank()
 			plan, zones = p.learn(&zones[0], plan), zones[1:]
 		}
 		p.padBounds((len(p.bottom)*cluster + Block - 1) &^ (Block - 1))
@@ -168,14 +97,14 @@ func (p *Pair) padding() uint32 { return p.name(p.store.Slots/cluster - 1) }
 
 func (p *Pair) padBounds(slots int) {
 	for len(p.bottom) < slots/cluster {
-		p.bottom, p.top = append(p.bottom, 0), append(p.top, 0)
+		p.bottom, p.top, p.types = append(p.bottom, 0), append(p.top, 0), append(p.types, 0)
 	}
 }
 
 // export adds the clusters in reach of the domain that imports by step, and
 // describes them in the plan: the plane's origin and width and the count of
 // columns; for each column x, y and the count of clusters; and for each cluster
-// its bottom and top.
+// its bottom, its top and its types.
 func (p *Pair) export(step [3]int, shiftOffset uint32) {
 	s := p.store
 	importer, shift := s.beside(step, -1), s.shift(step, p.quantum)
@@ -184,6 +113,8 @@ func (p *Pair) export(step [3]int, shiftOffset uint32) {
 	for axis := range lo {
 		lo[axis], hi[axis] = importer.lo[axis]-s.centre(axis), importer.hi[axis]-s.centre(axis)
 	}
+	box := &s.layout.Box
+	lo, hi, shift = upright(box, lo), upright(box, hi), upright(box, shift)
 	p.plan = append(p.plan, s.origin[0]+shift[0], s.origin[1]+shift[1], s.width[0], s.width[1], 0)
 	count := len(p.plan) - 1
 	x0, x1 := s.cells(0, lo[0]-p.reach, hi[0]+p.reach)
@@ -203,7 +134,7 @@ func (p *Pair) export(step [3]int, shiftOffset uint32) {
 		p.plan[count]++
 		p.plan = append(p.plan, float64(c.x), float64(c.y), float64(end-first))
 		for k := first; k < end; k++ {
-			p.plan = append(p.plan, float64(s.bottom[k])+shift[2], float64(s.top[k])+shift[2])
+			p.plan = append(p.plan, float64(s.bottom[k])+shift[2], float64(s.top[k])+shift[2], float64(p.types[k]))
 			p.exported = append(p.exported, p.name(k), shiftOffset)
 		}
 	}
@@ -215,9 +146,9 @@ func (p *Pair) learn(z *zone, plan []float64) []float64 {
 	count, plan := int(plan[4]), plan[5:]
 	for range count {
 		z.columns = append(z.columns, column{int32(plan[0]), int32(plan[1]), int32(len(p.bottom))})
-		bounds := plan[3:][:2*int(plan[2])]
-		for plan = plan[3+len(bounds):]; len(bounds) > 0; bounds = bounds[2:] {
-			p.bottom, p.top = append(p.bottom, float32(bounds[0])), append(p.top, float32(bounds[1]))
+		bounds := plan[3:][:3*int(plan[2])]
+		for plan = plan[3+len(bounds):]; len(bounds) > 0; bounds = bounds[3:] {
+			p.bottom, p.top, p.types = append(p.bottom, float32(bounds[0])), append(p.top, float32(bounds[1])), append(p.types, uint32(bounds[2]))
 		}
 	}
 	z.columns = append(z.columns, column{math.MaxInt32, 0, int32(len(p.bottom))})

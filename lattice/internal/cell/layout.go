@@ -8,31 +8,37 @@ import (
 	"github.com/weft-hpc/weft/comms"
 )
 
-// Layout is a periodic box cut into the domains of a grid of ranks, by planes.
-// Each rank has its own copy, and all move the cuts alike.
+// Layout is a box cut into the domains of a grid of ranks, by planes. Each rank has
+// its own copy, and all move the cuts alike.
 type Layout struct {
-	Lo, Hi [3]float64
-	Grid   comms.Cartesian
-	// Quantum, if not zero, is what the bounds and all positions are multiples of.
+	Box
+	Grid comms.Cartesian
+	// Quantum, if not zero, is what the bounds, the tilts and all positions are
+	// multiples of.
 	Quantum float64
 	cuts    [3][]float64 // from Lo to Hi
 }
 
 // NewLayout returns a box cut into equal domains. If exact, it lies on a grid so
-// coarse that taking off a box length never rounds.
-func NewLayout(lo, hi [3]float64, grid comms.Cartesian, exact bool) *Layout {
-	l := &Layout{Grid: slices.Clone(grid)}
-	if exact {
-		l.Quantum = 0x1p-50 * powerAbove(max(-slices.Min(lo[:]), slices.Max(hi[:])))
+// coarse that taking off an edge never rounds.
+func NewLayout(box Box, grid comms.Cartesian, exact bool) *Layout {
+	l := &Layout{Box: box, Grid: slices.Clone(grid)}
+	if l.Open[2] = l.Open[2] || l.Flat; exact {
+		l.Quantum = 0x1p-50 * powerAbove(l.extent())
 	}
 	for axis, n := range grid {
-		l.Lo[axis], l.Hi[axis] = Round(lo[axis], l.Quantum), Round(hi[axis], l.Quantum)
+		l.Lo[axis], l.Hi[axis], l.Tilt[axis] = Round(box.Lo[axis], l.Quantum), Round(box.Hi[axis], l.Quantum), Round(box.Tilt[axis], l.Quantum)
 		for k := range n {
 			l.cuts[axis] = append(l.cuts[axis], l.Lo[axis]+l.period(axis)*float64(k)/float64(n))
 		}
 		l.cuts[axis] = append(l.cuts[axis], l.Hi[axis])
 	}
 	return l
+}
+
+// extent bounds the size of a coordinate in the box.
+func (l *Layout) extent() float64 {
+	return max(-slices.Min(l.Lo[:]), slices.Max(l.Hi[:])) + math.Abs(l.Tilt[0]) + math.Abs(l.Tilt[1]) + math.Abs(l.Tilt[2])
 }
 
 func (l *Layout) clone() *Layout {
@@ -43,35 +49,12 @@ func (l *Layout) clone() *Layout {
 	return &c
 }
 
-func (l *Layout) period(axis int) float64 { return l.Hi[axis] - l.Lo[axis] }
-
 // image returns the domain in the grid that k stands for on an axis, and in which
 // periodic image k lies.
 func (l *Layout) image(axis, k int) (base int, turns float64) {
 	n := l.Grid[axis]
 	base = (k%n + n) % n
 	return base, float64((k - base) / n)
-}
-
-// Wrap moves x into the box and adds the box lengths that it took off to image.
-// It reports false if x is not finite or the count would not fit 32 bits.
-func (l *Layout) Wrap(x, image []float64) bool {
-	for axis, lo := range l.Lo {
-		hi := l.Hi[axis]
-		if lo <= x[axis] && x[axis] < hi {
-			continue
-		}
-		turns := math.Floor((x[axis] - lo) / (hi - lo))
-		inside := x[axis] - turns*(hi-lo)
-		if inside >= hi { // by rounding
-			inside, turns = lo, turns+1
-		}
-		x[axis], image[axis] = max(lo, inside), image[axis]+turns
-		if !(math.Abs(image[axis]) <= math.MaxInt32) {
-			return false
-		}
-	}
-	return true
 }
 
 // slab returns the domain on an axis that holds x, which lies in the box.
@@ -98,10 +81,21 @@ func (l *Layout) Domain(rank int) Domain { return l.domainAt([3]int(l.Grid.Coord
 func (l *Layout) domainAt(coords [3]int) Domain {
 	d := Domain{layout: l, coords: coords}
 	for axis, k := range coords {
-		base, turns := l.image(axis, k)
-		d.lo[axis], d.hi[axis] = l.cuts[axis][base]+turns*l.period(axis), l.cuts[axis][base+1]+turns*l.period(axis)
+		base, _ := l.image(axis, k)
+		offset := d.offset(axis, 0)
+		d.lo[axis], d.hi[axis] = l.cuts[axis][base]+offset, l.cuts[axis][base+1]+offset
 	}
 	return d
+}
+
+// offset returns how far along an axis the domain's periodic image lies from the
+// box, with each edge a multiple of quantum if that is not zero.
+func (d *Domain) offset(axis int, quantum float64) (offset float64) {
+	for along := axis; along < 3; along++ {
+		_, turns := d.layout.image(along, d.coords[along])
+		offset += turns * Round(d.layout.Edge(along)[axis], quantum)
+	}
+	return offset
 }
 
 // beside returns the domain at sign*step from d.
@@ -120,11 +114,16 @@ func (d *Domain) centre(axis int) float64 { return (d.lo[axis] + d.hi[axis]) / 2
 // as a multiple of quantum if that is not zero.
 func (d *Domain) anchor(axis int, quantum float64) float64 {
 	l := d.layout
-	base, turns := l.image(axis, d.coords[axis])
-	return Round((l.cuts[axis][base]+l.cuts[axis][base+1])/2, quantum) + turns*Round(l.period(axis), quantum)
+	base, _ := l.image(axis, d.coords[axis])
+	return Round((l.cuts[axis][base]+l.cuts[axis][base+1])/2, quantum) + d.offset(axis, quantum)
 }
 
 func (d *Domain) edge(axis int) float64 { return d.hi[axis] - d.lo[axis] }
+
+// size returns the edges in the order of [Box.axes].
+func (d *Domain) size() [3]float64 {
+	return upright(&d.layout.Box, [3]float64{d.edge(0), d.edge(1), d.edge(2)})
+}
 
 // gap returns the distance between two intervals.
 func gap(lo1, hi1, lo2, hi2 float64) float64 {

@@ -107,7 +107,7 @@ func (s *Store) expel() error {
 				images.Get(slot, image[:])
 				if !s.layout.Wrap(x[:], image[:]) {
 					particle, _ := s.Particle(slot)
-					return &LostError{particle, math.MaxInt32 * s.edge(0)}
+					return &LostError{Particle: particle, Distance: math.MaxInt32 * s.edge(0), Escaped: s.layout.Escaped(x[:]) >= 0}
 				}
 				position.Set(slot, x[:])
 				images.Set(slot, image[:])

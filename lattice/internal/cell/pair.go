@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/internal/clock"
@@ -17,9 +19,8 @@ var errTooMany = errors.New("a rank has more particles or pairs than 32 bits can
 // Pair is a pair stencil on one rank.
 type Pair struct {
 	*Stencil
-	// Totals has the energy and the virial over all ranks, after an Apply that
-	// measures them.
-	Totals [2]float64
+	// Totals has the sums over all ranks, after an Apply that finds them.
+	Totals [pairSums]float64
 	// Lost is the same on all ranks, after an Apply that has stopped for it.
 	Lost *LostError
 	// Builds counts the lists built.
@@ -28,8 +29,9 @@ type Pair struct {
 	store *Store
 	calls struct {
 		track, pack, unpack, search, fold *asm.Call
-		force                             [2]*asm.Call
+		force                             [levels]*asm.Call
 	}
+	planned int // the stencil's plan that the routes are for
 	// coords has the store's slots and then the ghosts, measured from the centre
 	// of the domain. listed has the store's slots when the list was built.
 	coords, listed simd.Array[byte]
@@ -39,59 +41,74 @@ type Pair struct {
 	moved          [2]float64
 	limits         limits // of the last evaluation, if exact
 	largest        [2]float64
-	exactSums      [2]exactSum
+	exactSums      [pairSums]wide
+	limbs          [pairSums * len(wide{})]float64
+	classes        simd.Array[byte] // laid out like coords
 
 	halo
 	neighbours
+	histogram
 }
 
 // On returns the stencil's state for a store.
 func (st *Stencil) On(s *Store) *Pair {
 	p := &Pair{Stencil: st, store: s, rankTable: st.ranks(), results: make([]float64, forceResults*s.kernels.Target.Lanes(simd.F64))}
 	p.calls.track, p.calls.pack, p.calls.unpack = st.track.NewCall(), st.pack.NewCall(), st.unpack.NewCall()
-	p.calls.search, p.calls.fold = st.search.NewCall().Floats(st.radius*st.radius), st.fold.NewCall()
-	p.calls.force = [2]*asm.Call{st.force[0].NewCall(), st.force[1].NewCall()}
-	p.initHalo()
-	p.limits, s.narrowest = st.limits, max(s.narrowest, narrowest(st.reach))
+	p.calls.search, p.calls.fold, p.limits = st.search.NewCall(), st.fold.NewCall(), st.limits
 	return p
 }
 
-// Apply sets a field to the force on each particle. It first builds a new list
-// if the old one could miss a pair. It is collective.
-func (p *Pair) Apply(field *Field, measure bool, floats []float64) error {
-	s := p.store
-	s.Clock.Begin()
-	p.Lost = nil
-	stale := s.follower != p
-	if !stale {
-		if !s.followed {
-			p.follow()
-		}
-		s.followed = false // moved will no longer be this rank's alone
-		s.comm.AllReduce(p.moved[:], twoLargest)
-		s.Clock.End(clock.Track)
-		if limit := p.Skin + p.MaxMove; !(p.moved[0] <= limit*limit) {
-			p.Lost = p.lost()
-			return nil
-		}
-		// Two particles have closed in by no more than the two longest moves.
-		stale = math.Sqrt(p.moved[0])+math.Sqrt(p.moved[1]) > p.Skin
-	}
-	if !stale {
-		p.sendCoords()
-		s.Clock.End(clock.Halo)
-	} else if err := p.rebuild(field); err != nil {
+// Apply sets a field to the force on each particle. It is collective.
+func (p *Pair) Apply(field *Field, level Level, arguments []float64) error {
+	if err := p.refresh(field); err != nil || p.Lost != nil {
 		return err
 	}
-
-	p.calls.force[index(measure)].Floats(floats...)
+	if p.calls.force[level] == nil {
+		p.calls.force[level] = p.forceKernels[level].NewCall()
+	}
+	p.calls.force[level].Floats(arguments...)
 	for again := true; again; {
-		p.evaluate(field, measure)
-		again = p.exact() && p.refit(measure)
+		p.evaluate(field, level)
+		again = p.exact() && p.refit(level)
 	}
-	if measure {
-		p.total()
+	p.store.words = len(p.interior.words.Data) + len(p.border.words.Data)
+	if level == ForcesOnly {
+		return nil
 	}
+	if p.store.comm.AllReduce(p.Totals[:], comms.Sum); p.exact() {
+		p.exactTotals()
+	}
+	for i := Virial; i < pairSums; i++ {
+		p.Totals[i] *= p.Scale.Value
+	}
+	return nil
+}
+
+// refresh starts the present positions on their way to the ghosts. It first builds
+// a new list if the old one could miss a pair, and then leaves a field, which may
+// be nil, undefined. It is collective.
+func (p *Pair) refresh(field *Field) error {
+	s := p.store
+	s.Clock.Begin()
+	if p.Lost = nil; s.follower != p {
+		return p.rebuild(field)
+	}
+	if !s.followed {
+		p.follow()
+	}
+	s.followed = false // moved will no longer be this rank's alone
+	s.comm.AllReduce(p.moved[:], twoLargest)
+	s.Clock.End(clock.Track)
+	if limit := (p.Skin + p.MaxMove) / p.Scale.Value; !(p.moved[0] <= limit*limit) {
+		p.Lost = p.lost()
+		return nil
+	}
+	// Two particles have closed in by no more than the two longest moves.
+	if p.planned != p.plans || math.Sqrt(p.moved[0])+math.Sqrt(p.moved[1]) > p.covered-p.cutoff {
+		return p.rebuild(field)
+	}
+	p.sendCoords()
+	s.Clock.End(clock.Halo)
 	return nil
 }
 
@@ -107,21 +124,21 @@ const earlyChunks = 4
 
 // evaluate computes the forces from the lists. Part of the interior hides the
 // ghosts' way here, and the rest their forces' way back. It is collective.
-func (p *Pair) evaluate(field *Field, measure bool) {
+func (p *Pair) evaluate(field *Field, level Level) {
 	c := p.store.Clock
-	p.Totals, p.largest, p.exactSums = [2]float64{}, [2]float64{}, [2]exactSum{}
+	p.Totals, p.largest, p.exactSums = [pairSums]float64{}, [2]float64{}, [pairSums]wide{}
 	early := 0
 	if len(p.border.words.Data) > 0 {
 		early = min(len(p.interior.chunks)/2, earlyChunks)
 	}
 	for i := range early {
-		p.push(&p.interior, i, measure)
+		p.push(&p.interior, i, level)
 	}
 	c.End(clock.Force)
 	p.receiveCoords()
 	c.End(clock.Halo)
 	for i := range p.border.chunks {
-		p.push(&p.border, i, measure)
+		p.push(&p.border, i, level)
 	}
 	c.End(clock.Force)
 	p.foldGhosts(true)
@@ -129,7 +146,7 @@ func (p *Pair) evaluate(field *Field, measure bool) {
 	fold, folded := p.calls.fold.Buffers(field.Bytes(), p.sums.Data), 0
 	for i, chunk := range p.interior.chunks {
 		if i >= early {
-			p.push(&p.interior, i, measure)
+			p.push(&p.interior, i, level)
 		}
 		for ; folded < chunk.slots; folded = min(folded+stretch, chunk.slots) {
 			fold.Ints(folded, min(folded+stretch, chunk.slots)).Run()
@@ -142,64 +159,47 @@ func (p *Pair) evaluate(field *Field, measure bool) {
 }
 
 // push adds the forces of chunk i of a list to their lanes.
-func (p *Pair) push(l *list, i int, measure bool) {
-	start, c, quanta := 0, &l.chunks[i], [3]float64{}
+func (p *Pair) push(l *list, i int, level Level) {
+	start, c, quanta := 0, &l.chunks[i], [2][2]float64{}
 	if i > 0 {
 		start = l.chunks[i-1].end
 	}
 	if p.exact() {
-		quanta = p.limits.quanta(p.t)
-		p.results[0], p.results[1], p.results[2] = Rounder(p.t, quanta[0]), Rounder(simd.F64, quanta[1]), Rounder(simd.F64, quanta[2])
-	}
-	p.calls.force[index(measure)].Buffers(p.coords.Data, p.sums.Data, p.rankTable, l.words.Bytes(), simd.Bytes(p.results)).
-		Ints(start, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
-	if measure {
-		addLanes(p.Totals[:], p.vectors(energyResult, 4))
-	}
-	for k := 0; p.exact() && k < 1+index(measure); k++ {
-		p.largest[k] = max(p.largest[k], slices.Max(p.vectors(largestResult+k, 1)))
-	}
-	for k := 0; p.exact() && measure && k < 2; k++ {
-		p.exactSums[k].addLanes(p.vectors(energyResult+2*k, 2), quanta)
-	}
-}
-
-// refit reports whether the terms just found call for other limits. It is
-// collective.
-func (p *Pair) refit(measure bool) bool {
-	p.store.comm.AllReduce(p.largest[:], comms.Max)
-	old := p.limits
-	if p.limits = p.Stencil.limits.fit([2]float64{math.Sqrt(p.largest[0]) * p.Cutoff, math.Sqrt(p.largest[1])}); !measure {
-		p.limits[1] = old[1]
-	}
-	return p.limits != old
-}
-
-// total sums the energy and the virial over all ranks.
-func (p *Pair) total() {
-	c := p.store.comm
-	c.AllReduce(p.Totals[:], comms.Sum)
-	for i := range p.Totals {
-		// Terms beyond the last limit, and NaN, leave the plain sum to tell of them.
-		if p.exact() && math.Sqrt(p.largest[1]) < p.limits[1] && !math.IsNaN(p.Totals[i]) {
-			p.Totals[i] = p.exactSums[i].total(c, p.limits.quanta(p.t))
+		quanta, p.results[0] = p.quanta(), Rounder(p.t, math.Ldexp(p.limits[0], -forceBits(p.t)))
+		for k := range 4 {
+			p.results[1+k] = Rounder(simd.F64, quanta[k/2][k%2])
 		}
 	}
+	p.calls.force[level].Buffers(p.coords.Data, p.sums.Data, p.rankTable, l.words.Bytes(), simd.Bytes(p.results), p.classes.Data, p.table.data).
+		Ints(start, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
+	for k := range p.Totals {
+		if sum := p.vectors(2*k, 2); level.has(k) {
+			if p.Totals[k] += floats.Sum(sum); p.exact() {
+				p.exactSums[k].addLanes(sum, quanta[min(k, Virial)])
+			}
+		}
+	}
+	for k := 0; p.exact() && k < 2; k++ {
+		p.largest[k] = max(p.largest[k], slices.Max(p.vectors(largestResult+k, 1)))
+	}
 }
-
-// particleWords is about how many words of the list cost what moving a particle does.
-const particleWords = 1
 
 // rebuild sorts the particles into cells and lists their neighbours.
 func (p *Pair) rebuild(field *Field) error {
 	s := p.store
-	s.follower = nil
-	s.balance(float64(len(p.interior.words.Data) + len(p.border.words.Data) + particleWords*s.count))
+	if s.follower = nil; p.planned != p.plans {
+		p.planned, s.narrowest = p.plans, max(s.narrowest, narrowest(p.reach))
+		p.initHalo()
+	}
+	s.balance()
 	if err := s.migrate(); err != nil {
 		return err
 	}
 	s.Clock.End(clock.Migrate)
 	if err := s.sort(field, p.radius/16); err != nil {
+		return err
+	}
+	if err := p.readTypes(); err != nil {
 		return err
 	}
 	s.Clock.End(clock.Sort)
@@ -212,6 +212,11 @@ func (p *Pair) rebuild(field *Field) error {
 	}
 	if err := cmp.Or(p.coords.Resize(all), p.listed.Resize(p.bytes(s.Slots)), p.sums.Resize(all*p.rows)); err != nil {
 		return err
+	}
+	if p.table.used() {
+		if err := p.spell(&p.classes, p.table.marks); err != nil {
+			return err
+		}
 	}
 	s.Clock.End(clock.Halo)
 	p.follow()
@@ -231,17 +236,10 @@ func (p *Pair) rebuild(field *Field) error {
 
 // Free gives back the stencil's memory on this rank.
 func (p *Pair) Free() {
-	for _, a := range []*simd.Array[byte]{&p.coords, &p.listed, &p.sums, &p.outgoing} {
+	for _, a := range []*simd.Array[byte]{&p.coords, &p.listed, &p.sums, &p.outgoing, &p.classes, &p.numbers} {
 		a.Free()
 	}
 	p.ghostForces.Free()
 	p.interior.words.Free()
 	p.border.words.Free()
-}
-
-// addLanes adds to each sum the lanes of its vector.
-func addLanes(sums, vectors []float64) {
-	for i, x := range vectors {
-		sums[i*len(sums)/len(vectors)] += x
-	}
 }

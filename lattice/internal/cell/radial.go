@@ -50,9 +50,15 @@ func newDistance(r2, cutoff2 simd.Vec, counts simd.Mask) distance {
 }
 
 // lower returns the function of the pairs that count, and zero for the others.
-func (f *radial) lower(l *expr.Lowerer, d distance, cutoff2 simd.Vec) simd.Vec {
+// coefficient gives the components of any other symbol in the formula.
+func (f *radial) lower(l *expr.Lowerer, d distance, cutoff2 simd.Vec, coefficient func(int) simd.Vec) simd.Vec {
 	symbols := map[*expr.Symbol]simd.Vec{f.r: d.r2.Sqrt(), f.ratio: d.ratio, f.root: d.ratio.Sqrt()}
-	value := l.LowerReal(f.formula, func(r expr.Read, _ int) simd.Vec { return symbols[r.Symbol] })
+	value := l.LowerReal(f.formula, func(r expr.Read, c int) simd.Vec {
+		if x, ok := symbols[r.Symbol]; ok {
+			return x
+		}
+		return coefficient(c)
+	})
 	if f.vanishes {
 		return value
 	}

@@ -55,6 +55,7 @@ type neighbours struct {
 	interior, border list
 
 	bottom, top []float32 // of this rank's clusters and then of the ghosts
+	types       []uint32  // of the same clusters, a byte for each particle
 	names       []uint32  // the offset of each cluster
 	runs        []uint32
 	candidates  []uint32
@@ -63,7 +64,7 @@ type neighbours struct {
 
 // search lists the tiles, a column at a time.
 func (p *Pair) search() error {
-	s, call := p.store, p.calls.search
+	s, call, ceiling := p.store, p.calls.search.Floats(p.radius*p.radius), p.store.size()[2]/2
 	for len(p.names) < len(p.bottom) {
 		p.names = append(p.names, p.name(len(p.names)))
 	}
@@ -76,10 +77,10 @@ func (p *Pair) search() error {
 		own, above, remote := p.findRuns(i)
 		// Only the clusters near the floor or the ceiling can reach past it.
 		low, high := first, end
-		for low < end && float64(s.bottom[low])-p.reach < -s.edge(2)/2 {
+		for low < end && float64(s.bottom[low])-p.reach < -ceiling {
 			low++
 		}
-		for high > first && float64(s.top[high-1])+p.reach > s.edge(2)/2 {
+		for high > first && float64(s.top[high-1])+p.reach > ceiling {
 			high--
 		}
 		most := window

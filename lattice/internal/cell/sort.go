@@ -10,7 +10,8 @@ import (
 )
 
 // column is the clusters above one cell of the xy plane, in order of z. They
-// end where the next column's begin.
+// end where the next column's begin. Here x, y and z are those of [Box.axes], so in
+// a flat box the columns lie in the sheet.
 type column struct {
 	x, y  int32
 	first int32
@@ -69,7 +70,9 @@ func newBins(d *Domain, pitch float64, room int) bins {
 	for ; ; pitch *= 1.25 {
 		var g bins
 		for axis, per := range [3]float64{1, 1, layers} {
-			g.count[axis] = max(1, math.Round(d.edge(axis)/pitch*per))
+			if g.count[axis] = max(1, math.Round(d.size()[axis]/pitch*per)); axis == 1 && d.layout.Flat {
+				g.count[axis] = 1
+			}
 			_, g.bits[axis] = math.Frexp(g.count[axis] - 1)
 		}
 		if g.bits[0]+g.bits[1]+g.bits[2] < room && max(g.bits[0], g.bits[1]) < 31 {
@@ -118,7 +121,13 @@ func gather(b *simd.Builder, components int) {
 // It pads each column to whole clusters and ends the store with an empty block.
 // The field skip is left undefined. Columns are no narrower than least.
 func (s *Store) sort(skip *Field, least float64) error {
-	even := math.Cbrt(cluster * s.edge(0) * s.edge(1) * s.edge(2) / float64(max(1, s.count)))
+	side := func(volume float64) float64 {
+		if s.layout.Flat {
+			return math.Sqrt(volume / s.edge(2))
+		}
+		return math.Cbrt(volume)
+	}
+	even := side(cluster * s.edge(0) * s.edge(1) * s.edge(2) / float64(max(1, s.count)))
 	if !s.sorted {
 		s.pitch = max(least, even)
 	}
@@ -129,7 +138,7 @@ func (s *Store) sort(skip *Field, least float64) error {
 		if err != nil {
 			return err
 		}
-		want := max(least, min(even, math.Cbrt(cluster/(0.8*density))))
+		want := max(least, min(even, side(cluster/(0.8*density))))
 		again, s.pitch = want < 0.7*s.pitch, min(want, 1.1*s.pitch)
 	}
 	slots := len(s.order.Data)
@@ -169,11 +178,13 @@ func (s *Store) arrange() (float64, error) {
 			return 0, err
 		}
 	}
+	// The order of the axes is its own inverse.
+	count, weight := upright(&s.layout.Box, g.count), upright(&s.layout.Box, [3]float64{math.Ldexp(1, g.bits[1]+g.bits[2]), math.Ldexp(1, g.bits[2]), 1})
 	sweep(s.keys.Buffers(s.Fields[Position].Bytes(), s.items[0].Bytes()).Floats(
 		s.lo[0], s.lo[1], s.lo[2],
-		g.count[0]/s.edge(0), g.count[1]/s.edge(1), g.count[2]/s.edge(2),
-		g.count[0]-1, g.count[1]-1, g.count[2]-1,
-		math.Ldexp(1, g.bits[1]+g.bits[2]), math.Ldexp(1, g.bits[2]), 1,
+		count[0]/s.edge(0), count[1]/s.edge(1), count[2]/s.edge(2),
+		count[0]-1, count[1]-1, count[2]-1,
+		weight[0], weight[1], weight[2],
 		1<<mantissa+float64(g.vacant())), s.Slots)
 	items := s.radixSort(bits.Len64(g.vacant()), slotBits)
 	if vacant := g.vacant() << slotBits; items[s.count] < vacant || s.count > 0 && items[s.count-1] >= vacant {
@@ -217,14 +228,15 @@ func (s *Store) radixSort(keyBits, slotBits int) []uint64 {
 
 // cut divides sorted items into columns and clusters.
 func (s *Store) cut(items []uint64, g *bins, slotBits int) (density float64, err error) {
+	size := s.size()
 	for axis := range s.width {
-		s.origin[axis], s.width[axis] = -s.edge(axis)/2, s.edge(axis)/g.count[axis]
+		s.origin[axis], s.width[axis] = -size[axis]/2, size[axis]/g.count[axis]
 	}
 	// At worst each column has one particle. Untouched room costs nothing.
 	if err := s.order.Resize(len(items) + (cluster-1)*int(min(float64(len(items)), g.count[0]*g.count[1])) + 2*Block); err != nil {
 		return 0, err
 	}
-	floor, height := -s.edge(2)/2, s.edge(2)/g.count[2]
+	floor, height := -size[2]/2, size[2]/g.count[2]
 	slotMask, binMask, columnShift := uint64(1)<<slotBits-1, uint64(1)<<g.bits[2]-1, (slotBits+g.bits[2])&63
 	order, columns, bottom, top := s.order.Data[:0], s.columns[:0], s.bottom[:0], s.top[:0]
 	vacant := uint32(s.vacant)

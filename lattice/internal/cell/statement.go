@@ -1,6 +1,8 @@
 package cell
 
 import (
+	"math"
+
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
@@ -13,7 +15,7 @@ import (
 type Line struct {
 	Into  *expr.Symbol
 	Value expr.Expr
-	// Largest takes the largest of values that are not negative, in place of the sum.
+	// Largest takes the largest value in place of the sum, or NaN if there is one.
 	Largest bool
 }
 
@@ -24,6 +26,7 @@ type Statement struct {
 	fields  []int  // the field in each buffer
 	moves   bool   // it assigns the positions
 	largest []bool // of each sum
+	start   []float64
 }
 
 // Statement compiles lines. Each sees what the earlier ones assigned. fieldOf
@@ -40,8 +43,8 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 	var sums []simd.Var[simd.Vec]
 	for _, line := range lines {
 		if line.Into == nil {
-			sums = append(sums, simd.NewVar(b.Const(simd.F64, 0)))
-			st.largest = append(st.largest, line.Largest)
+			st.largest, st.start = append(st.largest, line.Largest), append(st.start, map[bool]float64{true: math.Inf(-1)}[line.Largest])
+			sums = append(sums, simd.NewVar(b.Const(simd.F64, st.start[len(sums)])))
 		}
 	}
 	type part struct {
@@ -57,7 +60,11 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 			return component(buffers[p.symbol], simd.F64, p.symbol.Tensor().Shape().Size(), block, p.component, lane)
 		}
 		values, dirty := map[part]simd.Vec{}, map[part]bool{}
-		read := func(s *expr.Symbol, c int) simd.Vec {
+		var read func(s *expr.Symbol, c int) simd.Vec
+		read = func(s *expr.Symbol, c int) simd.Vec {
+			if noise, ok := s.Source().(*Noise); ok {
+				return noise.uniform(b, lowerer, read(noise.Label, 0), c)
+			}
 			p := part{s, c}
 			if _, ok := values[p]; !ok {
 				values[p] = address(p).Load(simd.F64)
@@ -73,10 +80,10 @@ func (st *Statement) write(b *simd.Builder, lines []Line, position *expr.Symbol,
 				components = append(components, x)
 			}
 			if line.Into == nil {
-				if x := live.Keep(components[0]); line.Largest {
-					next[0].Set(x.Max(next[0].Get()))
+				if x, sum := components[0], next[0].Get(); line.Largest {
+					next[0].Set(live.And(sum.Less(x).Or(x.NotEqual(x))).Select(x, sum))
 				} else {
-					next[0].Set(next[0].Get().Add(x))
+					next[0].Set(sum.Add(live.Keep(x)))
 				}
 				next = next[1:]
 				continue
@@ -140,7 +147,7 @@ func (p *Pass) Run(floats []float64) {
 		p.buffers[1+i] = s.Fields[f].Bytes()
 	}
 	p.call.Buffers(p.buffers...).Floats(floats...)
-	clear(p.Sums)
+	copy(p.Sums, p.statement.start)
 	// The stencil reads new positions while they are in the cache.
 	follow := p.statement.moves && s.follower != nil
 	if follow {

@@ -3,6 +3,7 @@ package cell
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/expr"
@@ -13,10 +14,16 @@ import (
 type Settings struct {
 	Potential expr.Expr
 	Distance  *expr.Symbol
-	// Cutoff is where the potential ends. The list reaches Skin further.
+	// Cutoff is where the potential ends for the pair of types that reaches
+	// furthest. The list reaches Skin further.
 	Cutoff, Skin float64
+	// Cutoffs, if not nil, is where it ends for each pair of types.
+	Cutoffs [][]float64
+	Types   Types
 	// MaxMove is the longest move that a particle may make at once.
 	MaxMove float64
+	// Scale is the true length of a unit of position. All lengths above are true ones.
+	Scale *expr.Param
 	// Type is the precision of the pair terms.
 	Type simd.Type
 	// Force is above the force of most pairs, for a reproducible stencil.
@@ -27,18 +34,28 @@ type Settings struct {
 type Stencil struct {
 	Settings
 	tile
-	// radius is that of the list, and reach that of the search by cells. Each
-	// has a margin for rounding.
-	radius, reach float64
-	steps         [][3]int
+	kernels   *Kernels
+	layout    *Layout
+	particles int
+
+	// These lengths are in units of position. The list holds the pairs within covered.
+	// radius is that of its test, and reach that of the search by cells: each has a
+	// margin for rounding.
+	cutoff, covered, radius, reach float64
 	// A reproducible stencil has the quantum of its coordinates, and its first limits.
 	quantum float64
 	limits  limits
+	// plans counts the times that the lengths were chosen.
+	plans int
 
-	track, pack, unpack, search, fold *asm.Kernel
-	// force and arguments are without and with energy and virial.
-	force     [2]*asm.Kernel
-	arguments [2]*expr.Arguments
+	// push is -U'(r)/r. The cutoffs are squared: that of a pair, and the longest.
+	push, potential   radial
+	cutoff2, longest2 expr.Expr
+	table             table
+
+	track, pack, unpack, search, fold, counter *asm.Kernel
+	forceKernels                               [levels]*asm.Kernel
+	arguments                                  [levels]*expr.Arguments
 }
 
 // singleSpan is the widest box, in cutoffs, in which float32 coordinates
@@ -48,66 +65,106 @@ const singleSpan = 256
 // Stencil compiles a pair stencil for so many particles. It takes float64 in
 // place of float32 where the box is too wide for that.
 func (k *Kernels) Stencil(l *Layout, particles int, settings Settings) (*Stencil, error) {
-	var span, extent float64
-	for axis := range 3 {
-		span, extent = max(span, l.period(axis)), max(extent, math.Abs(l.Lo[axis]), math.Abs(l.Hi[axis]))
-	}
-	if span > singleSpan*settings.Cutoff {
+	if l.span() > singleSpan*settings.Cutoff {
 		settings.Type = simd.F64
 	}
-	st := &Stencil{Settings: settings, tile: newTile(k.Target, settings.Type), radius: settings.Cutoff + settings.Skin}
-	if st.t == simd.F32 {
-		st.radius += 0x1p-20 * (span + st.radius)
+	st := &Stencil{Settings: settings, tile: newTile(k.Target, settings.Type), kernels: k, layout: l, particles: particles,
+		limits: limits{powerAbove(settings.Force), powerAbove(settings.Force * settings.Cutoff)}}
+	scale := expr.Expr(st.Scale)
+	if st.Scale == nil {
+		st.Scale, scale = expr.NewParam(1), expr.Const(1)
 	}
-	st.radius += 0x1p-48 * (extent + st.radius)
-	st.reach = st.radius + 0x1p-20*(l.period(2)+st.radius)
-	if l.Quantum != 0 {
-		st.quantum = max(l.Quantum, 0x1p-52*powerAbove(span+2*st.radius))
-		if st.t == simd.F32 {
-			st.quantum = max(l.Quantum, 0x1p-24*powerAbove(span+2*st.radius))
-		}
-		st.limits = limits{powerAbove(st.Force), powerAbove(st.Force * st.Cutoff)}
-		// Each period in reach may be off by half a quantum.
-		slip := st.quantum * (4 + st.radius/min(l.period(0), l.period(1), l.period(2)))
-		st.radius, st.reach = st.radius+slip, st.reach+2*slip
-	}
-	var ok bool
-	if st.steps, ok = halfShell(l, st.reach); !ok {
-		return nil, fmt.Errorf("the cutoff %g reaches too many domains and periodic images for the decomposition %v (the limit is %d over all ranks): use fewer ranks, a shorter cutoff or a larger box",
-			st.Cutoff, l.Grid, MaxImages)
-	}
-	if err := st.afford(l, particles); err != nil {
+	if err := st.Plan(); err != nil {
 		return nil, err
 	}
-
-	suffix := map[simd.Type]string{simd.F32: "32", simd.F64: "64"}[st.t]
-	st.track = k.compile("track"+suffix, func(b *simd.Builder) { st.tile.track(b, st.exact()) })
-	st.pack = k.compile("haloPack"+suffix, st.tile.pack)
-	st.unpack = k.compile("haloUnpack"+suffix, st.tile.unpack)
-	st.search = k.compile("search"+suffix, st.tile.search)
-	st.fold = k.compile("fold"+suffix, st.tile.fold)
-	r, cutoff := st.Distance, expr.NewParam(st.Cutoff)
-	push := newRadial(expr.Neg(expr.Div(expr.Derivative(st.Potential, r), r)), r, cutoff)
-	potential := newRadial(st.Potential, r, cutoff)
-	for i, name := range []string{"pairForce", "pairEnergy"} {
-		f := forceKernel{tile: st.tile, cutoff2: expr.Mul(cutoff, cutoff), push: &push, exact: st.exact()}
-		if i == 1 {
-			f.potential = &potential
-		}
-		st.force[i] = k.compile(name+suffix, f.write)
-		st.arguments[i] = f.lowerer.Arguments
-	}
+	st.formulate(scale)
+	st.track = st.compile("track", func(b *simd.Builder) { st.tile.track(b, st.exact()) })
+	st.pack = st.compile("haloPack", st.tile.pack)
+	st.unpack = st.compile("haloUnpack", st.tile.unpack)
+	st.search = st.compile("search", st.tile.search)
+	st.fold = st.compile("fold", st.tile.fold)
+	st.Floats(ForcesOnly)
 	return st, nil
+}
+
+func (st *Stencil) compile(name string, write func(*simd.Builder)) *asm.Kernel {
+	return st.kernels.compile(fmt.Sprint(name, 8*st.size), write)
+}
+
+// formulate writes the functions of the force kernel, in units of position.
+func (st *Stencil) formulate(scale expr.Expr) {
+	r, longest := st.Distance, expr.Div(expr.NewParam(st.Cutoff), scale)
+	st.longest2 = expr.Mul(longest, longest)
+	st.cutoff2 = st.longest2
+	if slices.ContainsFunc(st.Cutoffs, func(row []float64) bool { return slices.Min(row) < st.Cutoff }) {
+		own := expr.NewParam(0)
+		st.Types.Values[own], st.cutoff2 = st.Cutoffs, expr.Pow(expr.Div(own, scale), 2)
+	}
+	u := expr.Substitute(st.Potential, r, expr.Mul(scale, r))
+	st.push = newRadial(expr.Neg(expr.Div(expr.Derivative(u, r), expr.Mul(scale, r))), r, longest)
+	st.potential = newRadial(u, r, longest)
+	rest := st.table.init(st.Types, st.tile, st.kernels.Target, expr.VectorOf(st.cutoff2, st.push.formula, st.potential.formula))
+	st.cutoff2, st.push.formula, st.potential.formula = expr.Component(rest, 0), expr.Component(rest, 1), expr.Component(rest, 2)
+}
+
+// span returns the longest edge of the brick.
+func (l *Layout) span() float64 { return max(l.period(0), l.period(1), l.period(2)) }
+
+// grain returns the quantum of a reproducible stencil's coordinates, or zero. It
+// depends on the present scale and not on when the list was planned.
+func (st *Stencil) grain() float64 {
+	l, bits := st.layout, 52
+	if l.Quantum == 0 {
+		return 0
+	}
+	if st.t == simd.F32 {
+		bits = 24
+	}
+	return max(l.Quantum, math.Ldexp(powerAbove(l.span()+2*(st.Cutoff+st.Skin)/st.Scale.Value), -bits))
+}
+
+// Fits takes in the present scale, and reports whether the list's radius still
+// suits it. If not, Plan must follow.
+func (st *Stencil) Fits() bool {
+	st.cutoff = st.Cutoff / st.Scale.Value
+	skin := (st.covered - st.cutoff) * st.Scale.Value
+	return skin > 0.8*st.Skin && skin < 1.25*st.Skin && st.quantum == st.grain()
+}
+
+// Plan chooses the list's radius for the present scale.
+func (st *Stencil) Plan() error {
+	l, scale := st.layout, st.Scale.Value
+	if !(scale > 1/Limit && scale < Limit) {
+		return fmt.Errorf("the box has been scaled by %g, which is out of range", scale)
+	}
+	st.plans++
+	st.cutoff, st.covered, st.quantum = st.Cutoff/scale, (st.Cutoff+st.Skin)/scale, st.grain()
+	if st.radius = st.covered; st.t == simd.F32 {
+		st.radius += 0x1p-20 * (l.span() + st.radius)
+	}
+	st.radius += 0x1p-48 * (l.extent() + st.radius)
+	st.reach = st.radius + 0x1p-20*(l.period(l.axes()[2])+st.radius)
+	// Each edge in reach may be off by half a quantum.
+	slip := st.quantum * (4 + (st.radius+math.Abs(l.Tilt[0])+math.Abs(l.Tilt[1])+math.Abs(l.Tilt[2]))/min(l.period(0), l.period(1), l.period(2)))
+	st.radius, st.reach = st.radius+slip, st.reach+2*slip
+	links, ok := l.links(st.reach)
+	if !ok {
+		return fmt.Errorf("the cutoff %g reaches too many domains and periodic images for the decomposition %v (the limit is %d over all ranks): use fewer ranks, a shorter cutoff or a larger box",
+			st.Cutoff, l.Grid, MaxImages)
+	}
+	return st.afford(l, st.particles, links)
 }
 
 func (st *Stencil) exact() bool { return st.quantum != 0 }
 
-// Floats returns the arguments of [Pair.Apply].
-func (st *Stencil) Floats(measure bool) []float64 { return st.arguments[index(measure)].Floats() }
-
-func index(measure bool) int {
-	if measure {
-		return 1
+// Floats returns the arguments of [Pair.Apply], and compiles the level's kernel if
+// it is the first to need it.
+func (st *Stencil) Floats(level Level) []float64 {
+	if st.forceKernels[level] == nil {
+		k := forceKernel{Stencil: st, level: level}
+		st.forceKernels[level] = st.compile([...]string{"pairForce", "pairVirial", "pairEnergy"}[level], k.write)
+		st.arguments[level] = k.lowerer.Arguments
 	}
-	return 0
+	st.table.update()
+	return st.arguments[level].Floats()
 }

@@ -66,7 +66,7 @@ func (f *Field) Set(slot int, value []float64) {
 // The fields that every store has.
 const (
 	Position = iota
-	Image    // the box lengths taken off Position so far
+	Image    // the edges taken off Position so far
 	Index    // the particle's number
 )
 
@@ -205,9 +205,14 @@ type LostError struct {
 	Particle int
 	// Distance is how far it has moved since the cells were sorted. It may be NaN.
 	Distance float64
+	// Escaped says that it lies beyond an open face of the box.
+	Escaped bool
 }
 
 func (e *LostError) Error() string {
+	if e.Escaped {
+		return fmt.Sprintf("particle %d lies outside the box, on an axis that is not periodic", e.Particle)
+	}
 	if math.IsNaN(e.Distance) || math.IsInf(e.Distance, 0) {
 		return fmt.Sprintf("the position of particle %d is not a finite number", e.Particle)
 	}

@@ -20,8 +20,15 @@ func (p *Pair) beginFollowing() {
 	s := p.store
 	floats := make([]float64, 0, trackFloats)
 	for axis := range 3 {
-		l := s.layout
-		floats = append(floats, s.anchor(axis, p.quantum), l.Lo[axis], l.period(axis), Round(l.period(axis), p.quantum))
+		l, edge := s.layout, s.layout.Edge(axis)
+		period := edge[axis]
+		if l.Open[axis] { // so that nothing turns
+			period = math.Inf(1)
+		}
+		floats = append(floats, s.anchor(axis, p.quantum), l.Lo[axis], period)
+		for _, length := range edge[:axis+1] {
+			floats = append(floats, length, Round(length, p.quantum))
+		}
 	}
 	p.calls.track.Floats(append(floats, Rounder(simd.F64, p.quantum))...).
 		Buffers(p.coords.Data, s.Fields[Position].Bytes(), p.listed.Data, simd.Bytes(p.results))
@@ -42,28 +49,52 @@ func twoLargest(into, from []float64) {
 }
 
 // trackFloats counts the float parameters of track.
-const trackFloats = 3*4 + 1
+const trackFloats = 3*3 + 6*2 + 1
 
 // track copies positions to coords. It returns three vectors: each lane's
 // largest and second largest squared move, and the sum of all.
 func (g *tile) track(b *simd.Builder, exact bool) {
 	coords, position, listed, results := b.Buffer(), b.Buffer(), b.Buffer(), b.Buffer()
 	start, end := b.IntParam(), b.IntParam()
-	var anchor, lo, period, roundPeriod [3]simd.Vec
-	for c := range anchor {
-		anchor[c], lo[c], period[c], roundPeriod[c] = b.Param(simd.F64), b.Param(simd.F64), b.Param(simd.F64), b.Param(simd.F64)
+	var anchor, lo, period [3]simd.Vec
+	var edges, roundEdges [3][3]simd.Vec
+	for axis := range anchor {
+		anchor[axis], lo[axis], period[axis] = b.Param(simd.F64), b.Param(simd.F64), b.Param(simd.F64)
+		for c := range axis + 1 {
+			edges[axis][c], roundEdges[axis][c] = b.Param(simd.F64), b.Param(simd.F64)
+		}
 	}
 	rounder := b.Param(simd.F64)
+	// Rounding inside the box makes it not matter when x is wrapped.
+	round := func(x [3]simd.Vec) [3]simd.Vec {
+		var turns [3]simd.Vec
+		inside := x
+		for axis := 2; axis >= 0; axis-- {
+			turns[axis] = inside[axis].Sub(lo[axis]).Div(period[axis]).Floor()
+			for c := range axis + 1 {
+				inside[c] = turns[axis].FNMA(edges[axis][c], inside[c])
+			}
+		}
+		for c := range x {
+			rounded := inside[c].Add(rounder).Sub(rounder)
+			for axis := c; axis < 3; axis++ {
+				rounded = turns[axis].FMA(roundEdges[axis][c], rounded)
+			}
+			x[c] = x[c].Less(b.Const(simd.F64, Limit)).Select(rounded, x[c])
+		}
+		return x
+	}
 	zero, lanes := b.Const(simd.F64, 0), b.Target().Lanes(simd.F64)
 	first, second, sum := simd.NewVar(zero), simd.NewVar(zero), simd.NewVar(zero)
 	eachVector(b, start, end, func(block simd.Int, lane int) {
-		var d [3]simd.Vec
-		for c := range d {
-			x := component(position, simd.F64, 3, block, c, lane).Load(simd.F64)
-			if exact { // rounding inside the box makes it not matter when x is wrapped
-				turns := x.Sub(lo[c]).Div(period[c]).Floor()
-				x = x.Less(b.Const(simd.F64, Limit)).Select(turns.FMA(roundPeriod[c], turns.FNMA(period[c], x).Add(rounder).Sub(rounder)), x)
-			}
+		var at, d [3]simd.Vec
+		for c := range at {
+			at[c] = component(position, simd.F64, 3, block, c, lane).Load(simd.F64)
+		}
+		if exact {
+			at = round(at)
+		}
+		for c, x := range at {
 			x = x.Sub(anchor[c]).Convert(g.t)
 			d[c] = x.Sub(component(listed, g.t, 3, block, c, lane).LoadRepeat(g.t, lanes))
 			component(coords, g.t, 3, block, c, lane).StoreFirst(x, lanes)
@@ -101,7 +132,7 @@ func (p *Pair) lost() *LostError {
 		}
 	}
 	s.comm.AllReduce(worst, Worst)
-	return &LostError{int(worst[1]), worst[0]}
+	return &LostError{Particle: int(worst[1]), Distance: worst[0] * p.Scale.Value}
 }
 
 // Worst merges two pairs of a size and a particle's number. It keeps the larger,
