@@ -421,42 +421,42 @@ TEXT ·gather3_neon(SB), NOSPLIT, $0-8
 // func track64_neon(frame *byte)
 TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0x3dc04000 // ldr q0, [x0,#256]
-	WORD $0x3dc04001 // ldr q1, [x0,#256]
-	WORD $0x3dc04002 // ldr q2, [x0,#256]
-	WORD $0xf9407801 // ldr x1, [x0,#240]
-	WORD $0xf9407c02 // ldr x2, [x0,#248]
-	WORD $0xf9406803 // ldr x3, [x0,#208]
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xf9408806 // ldr x6, [x0,#272]
+	WORD $0x3dc06400 // ldr q0, [x0,#400]
+	WORD $0x3dc06401 // ldr q1, [x0,#400]
+	WORD $0x3dc06402 // ldr q2, [x0,#400]
+	WORD $0xf940c001 // ldr x1, [x0,#384]
+	WORD $0xf940c402 // ldr x2, [x0,#392]
+	WORD $0xf940b003 // ldr x3, [x0,#352]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b805 // ldr x5, [x0,#368]
+	WORD $0xf940d006 // ldr x6, [x0,#416]
 	WORD $0x3dc00003 // ldr q3, [x0]
-	WORD $0x3dc01004 // ldr q4, [x0,#64]
-	WORD $0x3dc02005 // ldr q5, [x0,#128]
+	WORD $0x3dc01404 // ldr q4, [x0,#80]
+	WORD $0x3dc03005 // ldr q5, [x0,#192]
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54000d8a // b.ge .+0x1b0
 	WORD $0x9b067c27 // mul x7, x1, x6
 	WORD $0x8b070c88 // add x8, x4, x7, lsl #3
 	WORD $0x3dc00106 // ldr q6, [x8]
+	WORD $0x3dc01107 // ldr q7, [x8,#64]
+	WORD $0x3dc02108 // ldr q8, [x8,#128]
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x8b070ca9 // add x9, x5, x7, lsl #3
-	WORD $0x3dc00127 // ldr q7, [x9]
-	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
+	WORD $0x3dc00129 // ldr q9, [x9]
+	WORD $0x4ee9d4c9 // fsub v9.2d, v6.2d, v9.2d
 	WORD $0x8b070c67 // add x7, x3, x7, lsl #3
 	WORD $0x3d8000e6 // str q6, [x7]
-	WORD $0x3dc01106 // ldr q6, [x8,#64]
-	WORD $0x4ee4d4c6 // fsub v6.2d, v6.2d, v4.2d
-	WORD $0x3dc01128 // ldr q8, [x9,#64]
-	WORD $0x4ee8d4c8 // fsub v8.2d, v6.2d, v8.2d
+	WORD $0x4ee4d4e6 // fsub v6.2d, v7.2d, v4.2d
+	WORD $0x3dc01127 // ldr q7, [x9,#64]
+	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	WORD $0x3d8010e6 // str q6, [x7,#64]
-	WORD $0x3dc02106 // ldr q6, [x8,#128]
-	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	WORD $0x3dc02129 // ldr q9, [x9,#128]
-	WORD $0x4ee9d4c9 // fsub v9.2d, v6.2d, v9.2d
+	WORD $0x4ee5d506 // fsub v6.2d, v8.2d, v5.2d
+	WORD $0x3dc02128 // ldr q8, [x9,#128]
+	WORD $0x4ee8d4c8 // fsub v8.2d, v6.2d, v8.2d
 	WORD $0x3d8020e6 // str q6, [x7,#128]
-	WORD $0x6e67dce6 // fmul v6.2d, v7.2d, v7.2d
+	WORD $0x6e69dd26 // fmul v6.2d, v9.2d, v9.2d
+	WORD $0x4e67cce6 // fmla v6.2d, v7.2d, v7.2d
 	WORD $0x4e68cd06 // fmla v6.2d, v8.2d, v8.2d
-	WORD $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
 	WORD $0x6ee6e407 // fcmgt v7.2d, v0.2d, v6.2d
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x6ee1e4e8 // fcmgt v8.2d, v7.2d, v1.2d
@@ -465,23 +465,23 @@ TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x4e66d446 // fadd v6.2d, v2.2d, v6.2d
 	WORD $0x3dc00509 // ldr q9, [x8,#16]
+	WORD $0x3dc0150a // ldr q10, [x8,#80]
+	WORD $0x3dc0250b // ldr q11, [x8,#144]
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
-	WORD $0x3dc0052a // ldr q10, [x9,#16]
-	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD $0x3d8004e9 // str q9, [x7,#16]
-	WORD $0x3dc01509 // ldr q9, [x8,#80]
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	WORD $0x3dc0152b // ldr q11, [x9,#80]
-	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
-	WORD $0x3d8014e9 // str q9, [x7,#80]
-	WORD $0x3dc02509 // ldr q9, [x8,#144]
-	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
-	WORD $0x3dc0252c // ldr q12, [x9,#144]
+	WORD $0x3dc0052c // ldr q12, [x9,#16]
 	WORD $0x4eecd52c // fsub v12.2d, v9.2d, v12.2d
+	WORD $0x3d8004e9 // str q9, [x7,#16]
+	WORD $0x4ee4d549 // fsub v9.2d, v10.2d, v4.2d
+	WORD $0x3dc0152a // ldr q10, [x9,#80]
+	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
+	WORD $0x3d8014e9 // str q9, [x7,#80]
+	WORD $0x4ee5d569 // fsub v9.2d, v11.2d, v5.2d
+	WORD $0x3dc0252b // ldr q11, [x9,#144]
+	WORD $0x4eebd52b // fsub v11.2d, v9.2d, v11.2d
 	WORD $0x3d8024e9 // str q9, [x7,#144]
-	WORD $0x6e6add49 // fmul v9.2d, v10.2d, v10.2d
+	WORD $0x6e6cdd89 // fmul v9.2d, v12.2d, v12.2d
+	WORD $0x4e6acd49 // fmla v9.2d, v10.2d, v10.2d
 	WORD $0x4e6bcd69 // fmla v9.2d, v11.2d, v11.2d
-	WORD $0x4e6ccd89 // fmla v9.2d, v12.2d, v12.2d
 	WORD $0x6ee9e4ea // fcmgt v10.2d, v7.2d, v9.2d
 	WORD $0x6e671d2a // bsl v10.16b, v9.16b, v7.16b
 	WORD $0x6ee8e54b // fcmgt v11.2d, v10.2d, v8.2d
@@ -490,23 +490,23 @@ TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e671d28 // bsl v8.16b, v9.16b, v7.16b
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
 	WORD $0x3dc00907 // ldr q7, [x8,#32]
+	WORD $0x3dc01909 // ldr q9, [x8,#96]
+	WORD $0x3dc0290a // ldr q10, [x8,#160]
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
-	WORD $0x3dc00929 // ldr q9, [x9,#32]
-	WORD $0x4ee9d4e9 // fsub v9.2d, v7.2d, v9.2d
-	WORD $0x3d8008e7 // str q7, [x7,#32]
-	WORD $0x3dc01907 // ldr q7, [x8,#96]
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x3dc0192a // ldr q10, [x9,#96]
-	WORD $0x4eead4ea // fsub v10.2d, v7.2d, v10.2d
-	WORD $0x3d8018e7 // str q7, [x7,#96]
-	WORD $0x3dc02907 // ldr q7, [x8,#160]
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x3dc0292c // ldr q12, [x9,#160]
+	WORD $0x3dc0092c // ldr q12, [x9,#32]
 	WORD $0x4eecd4ec // fsub v12.2d, v7.2d, v12.2d
+	WORD $0x3d8008e7 // str q7, [x7,#32]
+	WORD $0x4ee4d527 // fsub v7.2d, v9.2d, v4.2d
+	WORD $0x3dc01929 // ldr q9, [x9,#96]
+	WORD $0x4ee9d4e9 // fsub v9.2d, v7.2d, v9.2d
+	WORD $0x3d8018e7 // str q7, [x7,#96]
+	WORD $0x4ee5d547 // fsub v7.2d, v10.2d, v5.2d
+	WORD $0x3dc0292a // ldr q10, [x9,#160]
+	WORD $0x4eead4ea // fsub v10.2d, v7.2d, v10.2d
 	WORD $0x3d8028e7 // str q7, [x7,#160]
-	WORD $0x6e69dd27 // fmul v7.2d, v9.2d, v9.2d
+	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
+	WORD $0x4e69cd27 // fmla v7.2d, v9.2d, v9.2d
 	WORD $0x4e6acd47 // fmla v7.2d, v10.2d, v10.2d
-	WORD $0x4e6ccd87 // fmla v7.2d, v12.2d, v12.2d
 	WORD $0x6ee7e509 // fcmgt v9.2d, v8.2d, v7.2d
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x6eebe52a // fcmgt v10.2d, v9.2d, v11.2d
@@ -515,23 +515,23 @@ TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x3dc00d07 // ldr q7, [x8,#48]
+	WORD $0x3dc01d08 // ldr q8, [x8,#112]
+	WORD $0x3dc02d0b // ldr q11, [x8,#176]
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
-	WORD $0x3dc00d28 // ldr q8, [x9,#48]
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD $0x3d800ce7 // str q7, [x7,#48]
-	WORD $0x3dc01d07 // ldr q7, [x8,#112]
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x3dc01d2b // ldr q11, [x9,#112]
-	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
-	WORD $0x3d801ce7 // str q7, [x7,#112]
-	WORD $0x3dc02d07 // ldr q7, [x8,#176]
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x3dc02d2c // ldr q12, [x9,#176]
+	WORD $0x3dc00d2c // ldr q12, [x9,#48]
 	WORD $0x4eecd4ec // fsub v12.2d, v7.2d, v12.2d
+	WORD $0x3d800ce7 // str q7, [x7,#48]
+	WORD $0x4ee4d507 // fsub v7.2d, v8.2d, v4.2d
+	WORD $0x3dc01d28 // ldr q8, [x9,#112]
+	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
+	WORD $0x3d801ce7 // str q7, [x7,#112]
+	WORD $0x4ee5d567 // fsub v7.2d, v11.2d, v5.2d
+	WORD $0x3dc02d2b // ldr q11, [x9,#176]
+	WORD $0x4eebd4eb // fsub v11.2d, v7.2d, v11.2d
 	WORD $0x3d802ce7 // str q7, [x7,#176]
-	WORD $0x6e68dd07 // fmul v7.2d, v8.2d, v8.2d
+	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
+	WORD $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
 	WORD $0x4e6bcd67 // fmla v7.2d, v11.2d, v11.2d
-	WORD $0x4e6ccd87 // fmla v7.2d, v12.2d, v12.2d
 	WORD $0x6ee7e528 // fcmgt v8.2d, v9.2d, v7.2d
 	WORD $0x6e691ce8 // bsl v8.16b, v7.16b, v9.16b
 	WORD $0x6eeae501 // fcmgt v1.2d, v8.2d, v10.2d
@@ -542,7 +542,7 @@ TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54fff2cb // b.lt .+0xfffffffffffffe58
-	WORD $0xf9407401 // ldr x1, [x0,#232]
+	WORD $0xf940bc01 // ldr x1, [x0,#376]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
 	WORD $0x3d800822 // str q2, [x1,#32]
@@ -989,17 +989,17 @@ TEXT ·fold64_neon(SB), NOSPLIT, $0-8
 // func pairForce64_neon(frame *byte)
 TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0xf9402c01 // ldr x1, [x0,#88]
-	WORD $0xf9403002 // ldr x2, [x0,#96]
+	WORD $0xf9403401 // ldr x1, [x0,#104]
+	WORD $0xf9403802 // ldr x2, [x0,#112]
 	WORD $0xf9401803 // ldr x3, [x0,#48]
 	WORD $0xf9401c04 // ldr x4, [x0,#56]
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
-	WORD $0xf9403407 // ldr x7, [x0,#104]
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xf9403c09 // ldr x9, [x0,#120]
-	WORD $0xf940580a // ldr x10, [x0,#176]
-	WORD $0xf940740b // ldr x11, [x0,#232]
+	WORD $0xf9403c07 // ldr x7, [x0,#120]
+	WORD $0xf9404008 // ldr x8, [x0,#128]
+	WORD $0xf9404409 // ldr x9, [x0,#136]
+	WORD $0xf940600a // ldr x10, [x0,#192]
+	WORD $0xf9407c0b // ldr x11, [x0,#248]
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
@@ -1037,7 +1037,7 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x9100082e // add x14, x1, #0x2
 	WORD $0x8b0d006f // add x15, x3, x13
 	WORD $0x4d40cde2 // ld1r {v2.2d}, [x15]
-	WORD $0x3dc03c03 // ldr q3, [x0,#240]
+	WORD $0x3dc04003 // ldr q3, [x0,#256]
 	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
 	WORD $0x910101f0 // add x16, x15, #0x40
 	WORD $0x4d40ce04 // ld1r {v4.2d}, [x16]
@@ -1045,7 +1045,7 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x910201f0 // add x16, x15, #0x80
 	WORD $0x4d40ce05 // ld1r {v5.2d}, [x16]
 	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc02806 // ldr q6, [x0,#160]
+	WORD $0x3dc02c06 // ldr q6, [x0,#176]
 	WORD $0x6ee2e4c7 // fcmgt v7.2d, v6.2d, v2.2d
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
 	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
@@ -1077,9 +1077,9 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x8b0f00d3 // add x19, x6, x15
 	WORD $0x4d40ce71 // ld1r {v17.2d}, [x19]
 	WORD $0x4d40ce72 // ld1r {v18.2d}, [x19]
-	WORD $0x3dc03413 // ldr q19, [x0,#208]
+	WORD $0x3dc03813 // ldr q19, [x0,#224]
 	WORD $0x6ef1e671 // fcmgt v17.2d, v19.2d, v17.2d
-	WORD $0x3dc03014 // ldr q20, [x0,#192]
+	WORD $0x3dc03414 // ldr q20, [x0,#208]
 	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
 	WORD $0x4e311e10 // and v16.16b, v16.16b, v17.16b
 	WORD $0x4e321def // and v15.16b, v15.16b, v18.16b
@@ -1088,9 +1088,9 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
 	WORD $0x910005ce // add x14, x14, #0x1
-	WORD $0x3dc0200f // ldr q15, [x0,#128]
-	WORD $0x3dc02010 // ldr q16, [x0,#128]
-	WORD $0x3dc02011 // ldr q17, [x0,#128]
+	WORD $0x3dc0240f // ldr q15, [x0,#144]
+	WORD $0x3dc02410 // ldr q16, [x0,#144]
+	WORD $0x3dc02411 // ldr q17, [x0,#144]
 	WORD $0x3dc00812 // ldr q18, [x0,#32]
 	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000a2a // b.ge .+0x144
@@ -1216,7 +1216,7 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d802262 // str q2, [x19,#128]
 	WORD $0x3d8025c7 // str q7, [x14,#144]
 	WORD $0x8a0b01ad // and x13, x13, x11
-	WORD $0x3dc04002 // ldr q2, [x0,#256]
+	WORD $0x3dc04402 // ldr q2, [x0,#272]
 	WORD $0x4e0201e4 // tbl v4.16b, {v15.16b}, v2.16b
 	WORD $0x4e64d5e4 // fadd v4.2d, v15.2d, v4.2d
 	WORD $0x8b0f00ce // add x14, x6, x15
@@ -1264,341 +1264,6 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54ffdfab // b.lt .+0xfffffffffffffbf4
-	RET
-
-// func pairEnergy64_neon(frame *byte)
-TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
-	MOVD frame+0(FP), R0
-	WORD $0xf9403c01 // ldr x1, [x0,#120]
-	WORD $0x3dc02800 // ldr q0, [x0,#160]
-	WORD $0x3dc02801 // ldr q1, [x0,#160]
-	WORD $0xf9404002 // ldr x2, [x0,#128]
-	WORD $0xf9402803 // ldr x3, [x0,#80]
-	WORD $0xf9402c04 // ldr x4, [x0,#88]
-	WORD $0xf9403405 // ldr x5, [x0,#104]
-	WORD $0xf9403006 // ldr x6, [x0,#96]
-	WORD $0xf9404407 // ldr x7, [x0,#136]
-	WORD $0xf9404808 // ldr x8, [x0,#144]
-	WORD $0xf9404c09 // ldr x9, [x0,#152]
-	WORD $0xf940680a // ldr x10, [x0,#208]
-	WORD $0xf940840b // ldr x11, [x0,#264]
-	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x540026ca // b.ge .+0x4d8
-	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
-	WORD $0xb940018d // ldr w13, [x12]
-	WORD $0xb940058c // ldr w12, [x12,#4]
-	WORD $0x8b0701ae // add x14, x13, x7
-	WORD $0x8b0e008f // add x15, x4, x14
-	WORD $0xf98001e0 // prfm pldl1keep, [x15]
-	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
-	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14]
-	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
-	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
-	WORD $0x8b0801ae // add x14, x13, x8
-	WORD $0x8b0e008f // add x15, x4, x14
-	WORD $0xf98001e0 // prfm pldl1keep, [x15]
-	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
-	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14]
-	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
-	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
-	WORD $0x8b0901ae // add x14, x13, x9
-	WORD $0x8b0e008f // add x15, x4, x14
-	WORD $0xf98001e0 // prfm pldl1keep, [x15]
-	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
-	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
-	WORD $0x8b0e006e // add x14, x3, x14
-	WORD $0xf98001c0 // prfm pldl1keep, [x14]
-	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
-	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
-	WORD $0x9100082e // add x14, x1, #0x2
-	WORD $0x8b0d006f // add x15, x3, x13
-	WORD $0x4d40cde2 // ld1r {v2.2d}, [x15]
-	WORD $0x3dc04403 // ldr q3, [x0,#272]
-	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
-	WORD $0x910101f0 // add x16, x15, #0x40
-	WORD $0x4d40ce04 // ld1r {v4.2d}, [x16]
-	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
-	WORD $0x910201f0 // add x16, x15, #0x80
-	WORD $0x4d40ce05 // ld1r {v5.2d}, [x16]
-	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc03006 // ldr q6, [x0,#192]
-	WORD $0x6ee2e4c7 // fcmgt v7.2d, v6.2d, v2.2d
-	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
-	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
-	WORD $0xb94001f3 // ldr w19, [x15]
-	WORD $0xb94001ef // ldr w15, [x15]
-	WORD $0x8b130073 // add x19, x3, x19
-	WORD $0x3dc00262 // ldr q2, [x19]
-	WORD $0x8b0f006f // add x15, x3, x15
-	WORD $0x3dc005e8 // ldr q8, [x15,#16]
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	WORD $0x3dc01269 // ldr q9, [x19,#64]
-	WORD $0x3dc015ea // ldr q10, [x15,#80]
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	WORD $0x4ee4d54a // fsub v10.2d, v10.2d, v4.2d
-	WORD $0x3dc0226b // ldr q11, [x19,#128]
-	WORD $0x3dc025ec // ldr q12, [x15,#144]
-	WORD $0x4ee5d56b // fsub v11.2d, v11.2d, v5.2d
-	WORD $0x4ee5d58c // fsub v12.2d, v12.2d, v5.2d
-	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
-	WORD $0x6e68dd0e // fmul v14.2d, v8.2d, v8.2d
-	WORD $0x4e69cd2d // fmla v13.2d, v9.2d, v9.2d
-	WORD $0x4e6acd4e // fmla v14.2d, v10.2d, v10.2d
-	WORD $0x4e6bcd6d // fmla v13.2d, v11.2d, v11.2d
-	WORD $0x4e6ccd8e // fmla v14.2d, v12.2d, v12.2d
-	WORD $0x3dc0000f // ldr q15, [x0]
-	WORD $0x6eede5f0 // fcmgt v16.2d, v15.2d, v13.2d
-	WORD $0x6eeee5f1 // fcmgt v17.2d, v15.2d, v14.2d
-	WORD $0x8a0a01af // and x15, x13, x10
-	WORD $0x8b0f00d3 // add x19, x6, x15
-	WORD $0x4d40ce72 // ld1r {v18.2d}, [x19]
-	WORD $0x4d40ce73 // ld1r {v19.2d}, [x19]
-	WORD $0x3dc03c14 // ldr q20, [x0,#240]
-	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
-	WORD $0x3dc03815 // ldr q21, [x0,#224]
-	WORD $0x6ef3e6b3 // fcmgt v19.2d, v21.2d, v19.2d
-	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
-	WORD $0x4eb11e32 // mov v18.16b, v17.16b
-	WORD $0x6e6f1dd2 // bsl v18.16b, v14.16b, v15.16b
-	WORD $0x4eb01e13 // mov v19.16b, v16.16b
-	WORD $0x6e6f1db3 // bsl v19.16b, v13.16b, v15.16b
-	WORD $0x6e6efdee // fdiv v14.2d, v15.2d, v14.2d
-	WORD $0x6e6dfded // fdiv v13.2d, v15.2d, v13.2d
-	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
-	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
-	WORD $0x910005ce // add x14, x14, #0x1
-	WORD $0x3dc02810 // ldr q16, [x0,#160]
-	WORD $0x3dc02811 // ldr q17, [x0,#160]
-	WORD $0x3dc02816 // ldr q22, [x0,#160]
-	WORD $0x3d804c04 // str q4, [x0,#304]
-	WORD $0x3d805005 // str q5, [x0,#320]
-	WORD $0x3d805407 // str q7, [x0,#336]
-	WORD $0x3dc00403 // ldr q3, [x0,#16]
-	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54000d4a // b.ge .+0x1a8
-	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
-	WORD $0xb9400033 // ldr w19, [x1]
-	WORD $0xb9400034 // ldr w20, [x1]
-	WORD $0x8b130073 // add x19, x3, x19
-	WORD $0x3dc00264 // ldr q4, [x19]
-	WORD $0x8b140074 // add x20, x3, x20
-	WORD $0x3dc00685 // ldr q5, [x20,#16]
-	WORD $0x3dc05406 // ldr q6, [x0,#336]
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
-	WORD $0x3dc01267 // ldr q7, [x19,#64]
-	WORD $0x3dc01694 // ldr q20, [x20,#80]
-	WORD $0x3dc04c15 // ldr q21, [x0,#304]
-	WORD $0x4ef5d4e7 // fsub v7.2d, v7.2d, v21.2d
-	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x3dc02277 // ldr q23, [x19,#128]
-	WORD $0x3dc02698 // ldr q24, [x20,#144]
-	WORD $0x3dc05019 // ldr q25, [x0,#320]
-	WORD $0x4ef9d6f7 // fsub v23.2d, v23.2d, v25.2d
-	WORD $0x4ef9d718 // fsub v24.2d, v24.2d, v25.2d
-	WORD $0x6e64dc9a // fmul v26.2d, v4.2d, v4.2d
-	WORD $0x6e65dcbb // fmul v27.2d, v5.2d, v5.2d
-	WORD $0x4e67ccfa // fmla v26.2d, v7.2d, v7.2d
-	WORD $0x4e74ce9b // fmla v27.2d, v20.2d, v20.2d
-	WORD $0x4e77cefa // fmla v26.2d, v23.2d, v23.2d
-	WORD $0x4e78cf1b // fmla v27.2d, v24.2d, v24.2d
-	WORD $0x6efae5fc // fcmgt v28.2d, v15.2d, v26.2d
-	WORD $0x6efbe5fd // fcmgt v29.2d, v15.2d, v27.2d
-	WORD $0x4ebc1f9e // mov v30.16b, v28.16b
-	WORD $0x6e6f1f5e // bsl v30.16b, v26.16b, v15.16b
-	WORD $0x4ebd1fbf // mov v31.16b, v29.16b
-	WORD $0x6e6f1f7f // bsl v31.16b, v27.16b, v15.16b
-	WORD $0x6e7afdfa // fdiv v26.2d, v15.2d, v26.2d
-	WORD $0x6e7bfdfb // fdiv v27.2d, v15.2d, v27.2d
-	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
-	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
-	WORD $0xb85fc033 // ldur w19, [x1,#-4]
-	WORD $0xb85fc021 // ldur w1, [x1,#-4]
-	WORD $0x6e6dddbc // fmul v28.2d, v13.2d, v13.2d
-	WORD $0x6e6edddd // fmul v29.2d, v14.2d, v14.2d
-	WORD $0x6e6ddf8d // fmul v13.2d, v28.2d, v13.2d
-	WORD $0x6e6edfae // fmul v14.2d, v29.2d, v14.2d
-	WORD $0x3dc00806 // ldr q6, [x0,#32]
-	WORD $0x4ea31c6f // mov v15.16b, v3.16b
-	WORD $0x4e6dcccf // fmla v15.2d, v6.2d, v13.2d
-	WORD $0x4ea31c75 // mov v21.16b, v3.16b
-	WORD $0x4e6eccd5 // fmla v21.2d, v6.2d, v14.2d
-	WORD $0x6e7cdf9c // fmul v28.2d, v28.2d, v28.2d
-	WORD $0x6e7ddfbd // fmul v29.2d, v29.2d, v29.2d
-	WORD $0x6e7cddfc // fmul v28.2d, v15.2d, v28.2d
-	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
-	WORD $0x3dc0101d // ldr q29, [x0,#64]
-	WORD $0x3dc00c0f // ldr q15, [x0,#48]
-	WORD $0x4e6dcfaf // fmla v15.2d, v29.2d, v13.2d
-	WORD $0x3dc00c03 // ldr q3, [x0,#48]
-	WORD $0x4e6ecfa3 // fmla v3.2d, v29.2d, v14.2d
-	WORD $0x6e6dddef // fmul v15.2d, v15.2d, v13.2d
-	WORD $0x6e6edc6e // fmul v14.2d, v3.2d, v14.2d
-	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
-	WORD $0x6e73df93 // fmul v19.2d, v28.2d, v19.2d
-	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
-	WORD $0x4e6ed5e0 // fadd v0.2d, v15.2d, v14.2d
-	WORD $0x6e72deb2 // fmul v18.2d, v21.2d, v18.2d
-	WORD $0x4ee2cf90 // fmls v16.2d, v28.2d, v2.2d
-	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc0026f // ldr q15, [x19]
-	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
-	WORD $0x4e62cf8f // fmla v15.2d, v28.2d, v2.2d
-	WORD $0x3d80026f // str q15, [x19]
-	WORD $0x4ee9cf91 // fmls v17.2d, v28.2d, v9.2d
-	WORD $0x4ee8ceb0 // fmls v16.2d, v21.2d, v8.2d
-	WORD $0x3dc01273 // ldr q19, [x19,#64]
-	WORD $0x8b010081 // add x1, x4, x1
-	WORD $0x3dc00432 // ldr q18, [x1,#16]
-	WORD $0x4e69cf93 // fmla v19.2d, v28.2d, v9.2d
-	WORD $0x4e68ceb2 // fmla v18.2d, v21.2d, v8.2d
-	WORD $0x3d801273 // str q19, [x19,#64]
-	WORD $0x3d800432 // str q18, [x1,#16]
-	WORD $0x4eebcf96 // fmls v22.2d, v28.2d, v11.2d
-	WORD $0x4eeaceb1 // fmls v17.2d, v21.2d, v10.2d
-	WORD $0x3dc02273 // ldr q19, [x19,#128]
-	WORD $0x3dc01432 // ldr q18, [x1,#80]
-	WORD $0x4e6bcf93 // fmla v19.2d, v28.2d, v11.2d
-	WORD $0x4e6aceb2 // fmla v18.2d, v21.2d, v10.2d
-	WORD $0x3d802273 // str q19, [x19,#128]
-	WORD $0x3d801432 // str q18, [x1,#80]
-	WORD $0x4eecceb6 // fmls v22.2d, v21.2d, v12.2d
-	WORD $0x3dc0243c // ldr q28, [x1,#144]
-	WORD $0x4e6ccebc // fmla v28.2d, v21.2d, v12.2d
-	WORD $0x3d80243c // str q28, [x1,#144]
-	WORD $0x910005ce // add x14, x14, #0x1
-	WORD $0x4ea41c82 // mov v2.16b, v4.16b
-	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
-	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
-	WORD $0x4eb41e8a // mov v10.16b, v20.16b
-	WORD $0x4eb71eeb // mov v11.16b, v23.16b
-	WORD $0x4eb81f0c // mov v12.16b, v24.16b
-	WORD $0x4eba1f4d // mov v13.16b, v26.16b
-	WORD $0x4ebb1f6e // mov v14.16b, v27.16b
-	WORD $0x4ebf1ff2 // mov v18.16b, v31.16b
-	WORD $0x4ebe1fd3 // mov v19.16b, v30.16b
-	WORD $0x3dc00403 // ldr q3, [x0,#16]
-	WORD $0x3dc0000f // ldr q15, [x0]
-	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54fff30b // b.lt .+0xfffffffffffffe60
-	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
-	WORD $0xb85fc1d3 // ldur w19, [x14,#-4]
-	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
-	WORD $0x6e6ddda4 // fmul v4.2d, v13.2d, v13.2d
-	WORD $0x6e6eddc5 // fmul v5.2d, v14.2d, v14.2d
-	WORD $0x6e6ddc86 // fmul v6.2d, v4.2d, v13.2d
-	WORD $0x6e6edca7 // fmul v7.2d, v5.2d, v14.2d
-	WORD $0x3dc0080d // ldr q13, [x0,#32]
-	WORD $0x4ea31c6e // mov v14.16b, v3.16b
-	WORD $0x4e66cdae // fmla v14.2d, v13.2d, v6.2d
-	WORD $0x4ea31c74 // mov v20.16b, v3.16b
-	WORD $0x4e67cdb4 // fmla v20.2d, v13.2d, v7.2d
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
-	WORD $0x6e65de85 // fmul v5.2d, v20.2d, v5.2d
-	WORD $0x3dc0100e // ldr q14, [x0,#64]
-	WORD $0x3dc00c14 // ldr q20, [x0,#48]
-	WORD $0x4e66cdd4 // fmla v20.2d, v14.2d, v6.2d
-	WORD $0x3dc00c15 // ldr q21, [x0,#48]
-	WORD $0x4e67cdd5 // fmla v21.2d, v14.2d, v7.2d
-	WORD $0x6e66de86 // fmul v6.2d, v20.2d, v6.2d
-	WORD $0x6e67dea7 // fmul v7.2d, v21.2d, v7.2d
-	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
-	WORD $0x6e73dc93 // fmul v19.2d, v4.2d, v19.2d
-	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
-	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
-	WORD $0x6e72dca6 // fmul v6.2d, v5.2d, v18.2d
-	WORD $0x4ee2cc90 // fmls v16.2d, v4.2d, v2.2d
-	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00267 // ldr q7, [x19]
-	WORD $0x4e66d661 // fadd v1.2d, v19.2d, v6.2d
-	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
-	WORD $0x3d800267 // str q7, [x19]
-	WORD $0x4ee9cc91 // fmls v17.2d, v4.2d, v9.2d
-	WORD $0x4ee8ccb0 // fmls v16.2d, v5.2d, v8.2d
-	WORD $0x3dc01262 // ldr q2, [x19,#64]
-	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x3dc005c6 // ldr q6, [x14,#16]
-	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
-	WORD $0x4e68cca6 // fmla v6.2d, v5.2d, v8.2d
-	WORD $0x3d801262 // str q2, [x19,#64]
-	WORD $0x3d8005c6 // str q6, [x14,#16]
-	WORD $0x4eebcc96 // fmls v22.2d, v4.2d, v11.2d
-	WORD $0x4eeaccb1 // fmls v17.2d, v5.2d, v10.2d
-	WORD $0x3dc02262 // ldr q2, [x19,#128]
-	WORD $0x3dc015c6 // ldr q6, [x14,#80]
-	WORD $0x4e6bcc82 // fmla v2.2d, v4.2d, v11.2d
-	WORD $0x4e6acca6 // fmla v6.2d, v5.2d, v10.2d
-	WORD $0x3d802262 // str q2, [x19,#128]
-	WORD $0x3d8015c6 // str q6, [x14,#80]
-	WORD $0x4eecccb6 // fmls v22.2d, v5.2d, v12.2d
-	WORD $0x3dc025c2 // ldr q2, [x14,#144]
-	WORD $0x4e6ccca2 // fmla v2.2d, v5.2d, v12.2d
-	WORD $0x3d8025c2 // str q2, [x14,#144]
-	WORD $0x8a0b01ad // and x13, x13, x11
-	WORD $0x3dc04802 // ldr q2, [x0,#288]
-	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
-	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
-	WORD $0x8b0f00ce // add x14, x6, x15
-	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
-	WORD $0x3dc03806 // ldr q6, [x0,#224]
-	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a7 // ldr q7, [x13]
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x3d8001a5 // str q5, [x13]
-	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
-	WORD $0x3dc03c07 // ldr q7, [x0,#240]
-	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc005a5 // ldr q5, [x13,#16]
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d8005a4 // str q4, [x13,#16]
-	WORD $0x4e020224 // tbl v4.16b, {v17.16b}, v2.16b
-	WORD $0x4e64d624 // fadd v4.2d, v17.2d, v4.2d
-	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
-	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x3dc011a8 // ldr q8, [x13,#64]
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	WORD $0x3d8011a5 // str q5, [x13,#64]
-	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
-	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc015a5 // ldr q5, [x13,#80]
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d8015a4 // str q4, [x13,#80]
-	WORD $0x4e0202c4 // tbl v4.16b, {v22.16b}, v2.16b
-	WORD $0x4e64d6c4 // fadd v4.2d, v22.2d, v4.2d
-	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
-	WORD $0x4e66e4a5 // fcmeq v5.2d, v5.2d, v6.2d
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x3dc021a8 // ldr q8, [x13,#128]
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
-	WORD $0x3d8021a5 // str q5, [x13,#128]
-	WORD $0x4d40cdc5 // ld1r {v5.2d}, [x14]
-	WORD $0x4e67e4a5 // fcmeq v5.2d, v5.2d, v7.2d
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc025a5 // ldr q5, [x13,#144]
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x3d8025a4 // str q4, [x13,#144]
-	WORD $0xaa0c0181 // orr x1, x12, x12
-	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffd98b // b.lt .+0xfffffffffffffb30
-	WORD $0xf9403801 // ldr x1, [x0,#112]
-	WORD $0x3d800020 // str q0, [x1]
-	WORD $0x3dc02800 // ldr q0, [x0,#160]
-	WORD $0x3d800420 // str q0, [x1,#16]
-	WORD $0x3d800821 // str q1, [x1,#32]
-	WORD $0x3d800c20 // str q0, [x1,#48]
 	RET
 
 // func statement_neon(frame *byte)
@@ -1894,218 +1559,817 @@ TEXT ·statement2_neon(SB), NOSPLIT, $0-8
 // func statement3_neon(frame *byte)
 TEXT ·statement3_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0x3dc01000 // ldr q0, [x0,#64]
-	WORD $0xf9401801 // ldr x1, [x0,#48]
-	WORD $0xf9401c02 // ldr x2, [x0,#56]
-	WORD $0xf9400c03 // ldr x3, [x0,#24]
-	WORD $0xf9402804 // ldr x4, [x0,#80]
-	WORD $0xf9401005 // ldr x5, [x0,#32]
-	WORD $0xf9401406 // ldr x6, [x0,#40]
-	WORD $0x3dc00001 // ldr q1, [x0]
-	WORD $0x3dc01802 // ldr q2, [x0,#96]
+	WORD $0x3dc02800 // ldr q0, [x0,#160]
+	WORD $0x3dc02801 // ldr q1, [x0,#160]
+	WORD $0x3dc02802 // ldr q2, [x0,#160]
+	WORD $0x3dc02803 // ldr q3, [x0,#160]
+	WORD $0x3dc02804 // ldr q4, [x0,#160]
+	WORD $0x3dc02805 // ldr q5, [x0,#160]
+	WORD $0xf9404801 // ldr x1, [x0,#144]
+	WORD $0xf9404c02 // ldr x2, [x0,#152]
+	WORD $0xf9403c03 // ldr x3, [x0,#120]
+	WORD $0xf9405804 // ldr x4, [x0,#176]
+	WORD $0xf9404005 // ldr x5, [x0,#128]
+	WORD $0xf9404406 // ldr x6, [x0,#136]
+	WORD $0x3dc00006 // ldr q6, [x0]
+	WORD $0x3dc03007 // ldr q7, [x0,#192]
+	WORD $0x3dc00408 // ldr q8, [x0,#16]
+	WORD $0x3dc00809 // ldr q9, [x0,#32]
+	WORD $0x3dc00c0a // ldr q10, [x0,#48]
+	WORD $0x3dc0100b // ldr q11, [x0,#64]
+	WORD $0x3dc0140c // ldr q12, [x0,#80]
+	WORD $0x3dc0180d // ldr q13, [x0,#96]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54000b0a // b.ge .+0x160
+	WORD $0x5400148a // b.ge .+0x290
 	WORD $0x9b047c27 // mul x7, x1, x4
 	WORD $0x8b070c68 // add x8, x3, x7, lsl #3
-	WORD $0x3dc00103 // ldr q3, [x8]
-	WORD $0x4e62e463 // fcmeq v3.2d, v3.2d, v2.2d
-	WORD $0x6e205863 // mvn v3.16b, v3.16b
+	WORD $0x3dc0010e // ldr q14, [x8]
+	WORD $0x4e67e5ce // fcmeq v14.2d, v14.2d, v7.2d
+	WORD $0x6e2059ce // mvn v14.16b, v14.16b
 	WORD $0x8b070ca9 // add x9, x5, x7, lsl #3
-	WORD $0x3dc00124 // ldr q4, [x9]
+	WORD $0x3dc0012f // ldr q15, [x9]
 	WORD $0x8b070cc7 // add x7, x6, x7, lsl #3
-	WORD $0x3dc000e5 // ldr q5, [x7]
-	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
-	WORD $0x3dc01125 // ldr q5, [x9,#64]
-	WORD $0x3dc010e6 // ldr q6, [x7,#64]
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc02126 // ldr q6, [x9,#128]
-	WORD $0x3dc020e7 // ldr q7, [x7,#128]
-	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
-	WORD $0x6e64dc87 // fmul v7.2d, v4.2d, v4.2d
-	WORD $0x4e65cca7 // fmla v7.2d, v5.2d, v5.2d
-	WORD $0x4e66ccc7 // fmla v7.2d, v6.2d, v6.2d
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
-	WORD $0x4e63d403 // fadd v3.2d, v0.2d, v3.2d
-	WORD $0x3d800124 // str q4, [x9]
-	WORD $0x3d801125 // str q5, [x9,#64]
-	WORD $0x3d802126 // str q6, [x9,#128]
-	WORD $0x3dc00504 // ldr q4, [x8,#16]
-	WORD $0x4e62e484 // fcmeq v4.2d, v4.2d, v2.2d
-	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	WORD $0x3dc00525 // ldr q5, [x9,#16]
-	WORD $0x3dc004e6 // ldr q6, [x7,#16]
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01526 // ldr q6, [x9,#80]
-	WORD $0x3dc014e7 // ldr q7, [x7,#80]
-	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
-	WORD $0x3dc02527 // ldr q7, [x9,#144]
-	WORD $0x3dc024e8 // ldr q8, [x7,#144]
-	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
-	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
-	WORD $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
-	WORD $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d800525 // str q5, [x9,#16]
-	WORD $0x3d801526 // str q6, [x9,#80]
-	WORD $0x3d802527 // str q7, [x9,#144]
-	WORD $0x3dc00904 // ldr q4, [x8,#32]
-	WORD $0x4e62e484 // fcmeq v4.2d, v4.2d, v2.2d
-	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	WORD $0x3dc00925 // ldr q5, [x9,#32]
-	WORD $0x3dc008e6 // ldr q6, [x7,#32]
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01926 // ldr q6, [x9,#96]
-	WORD $0x3dc018e7 // ldr q7, [x7,#96]
-	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
-	WORD $0x3dc02927 // ldr q7, [x9,#160]
-	WORD $0x3dc028e8 // ldr q8, [x7,#160]
-	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
-	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
-	WORD $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
-	WORD $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x3d800925 // str q5, [x9,#32]
-	WORD $0x3d801926 // str q6, [x9,#96]
-	WORD $0x3d802927 // str q7, [x9,#160]
-	WORD $0x3dc00d04 // ldr q4, [x8,#48]
-	WORD $0x4e62e484 // fcmeq v4.2d, v4.2d, v2.2d
-	WORD $0x6e205884 // mvn v4.16b, v4.16b
-	WORD $0x3dc00d25 // ldr q5, [x9,#48]
-	WORD $0x3dc00ce6 // ldr q6, [x7,#48]
-	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
-	WORD $0x3dc01d26 // ldr q6, [x9,#112]
-	WORD $0x3dc01ce7 // ldr q7, [x7,#112]
-	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
-	WORD $0x3dc02d27 // ldr q7, [x9,#176]
-	WORD $0x3dc02ce8 // ldr q8, [x7,#176]
-	WORD $0x4e68cc27 // fmla v7.2d, v1.2d, v8.2d
-	WORD $0x6e65dca8 // fmul v8.2d, v5.2d, v5.2d
-	WORD $0x4e66ccc8 // fmla v8.2d, v6.2d, v6.2d
-	WORD $0x4e67cce8 // fmla v8.2d, v7.2d, v7.2d
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e64d460 // fadd v0.2d, v3.2d, v4.2d
-	WORD $0x3d800d25 // str q5, [x9,#48]
-	WORD $0x3d801d26 // str q6, [x9,#112]
-	WORD $0x3d802d27 // str q7, [x9,#176]
+	WORD $0x3dc000f0 // ldr q16, [x7]
+	WORD $0x4e70cccf // fmla v15.2d, v6.2d, v16.2d
+	WORD $0x3dc01130 // ldr q16, [x9,#64]
+	WORD $0x3dc010f1 // ldr q17, [x7,#64]
+	WORD $0x4e71ccd0 // fmla v16.2d, v6.2d, v17.2d
+	WORD $0x3dc02131 // ldr q17, [x9,#128]
+	WORD $0x3dc020f2 // ldr q18, [x7,#128]
+	WORD $0x4e72ccd1 // fmla v17.2d, v6.2d, v18.2d
+	WORD $0x6e6fdd12 // fmul v18.2d, v8.2d, v15.2d
+	WORD $0x6e6fde52 // fmul v18.2d, v18.2d, v15.2d
+	WORD $0x4e321dd2 // and v18.16b, v14.16b, v18.16b
+	WORD $0x4e72d412 // fadd v18.2d, v0.2d, v18.2d
+	WORD $0x6e70dd33 // fmul v19.2d, v9.2d, v16.2d
+	WORD $0x6e70de73 // fmul v19.2d, v19.2d, v16.2d
+	WORD $0x4e331dd3 // and v19.16b, v14.16b, v19.16b
+	WORD $0x4e73d433 // fadd v19.2d, v1.2d, v19.2d
+	WORD $0x6e71dd54 // fmul v20.2d, v10.2d, v17.2d
+	WORD $0x6e71de94 // fmul v20.2d, v20.2d, v17.2d
+	WORD $0x4e341dd4 // and v20.16b, v14.16b, v20.16b
+	WORD $0x4e74d454 // fadd v20.2d, v2.2d, v20.2d
+	WORD $0x6e6fdd75 // fmul v21.2d, v11.2d, v15.2d
+	WORD $0x6e70deb5 // fmul v21.2d, v21.2d, v16.2d
+	WORD $0x4e351dd5 // and v21.16b, v14.16b, v21.16b
+	WORD $0x4e75d475 // fadd v21.2d, v3.2d, v21.2d
+	WORD $0x6e6fdd96 // fmul v22.2d, v12.2d, v15.2d
+	WORD $0x6e71ded6 // fmul v22.2d, v22.2d, v17.2d
+	WORD $0x4e361dd6 // and v22.16b, v14.16b, v22.16b
+	WORD $0x4e76d496 // fadd v22.2d, v4.2d, v22.2d
+	WORD $0x6e70ddb7 // fmul v23.2d, v13.2d, v16.2d
+	WORD $0x6e71def7 // fmul v23.2d, v23.2d, v17.2d
+	WORD $0x4e371dce // and v14.16b, v14.16b, v23.16b
+	WORD $0x4e6ed4ae // fadd v14.2d, v5.2d, v14.2d
+	WORD $0x3d80012f // str q15, [x9]
+	WORD $0x3d801130 // str q16, [x9,#64]
+	WORD $0x3d802131 // str q17, [x9,#128]
+	WORD $0x3dc0050f // ldr q15, [x8,#16]
+	WORD $0x4e67e5ef // fcmeq v15.2d, v15.2d, v7.2d
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x3dc00530 // ldr q16, [x9,#16]
+	WORD $0x3dc004f1 // ldr q17, [x7,#16]
+	WORD $0x4e71ccd0 // fmla v16.2d, v6.2d, v17.2d
+	WORD $0x3dc01531 // ldr q17, [x9,#80]
+	WORD $0x3dc014f7 // ldr q23, [x7,#80]
+	WORD $0x4e77ccd1 // fmla v17.2d, v6.2d, v23.2d
+	WORD $0x3dc02537 // ldr q23, [x9,#144]
+	WORD $0x3dc024f8 // ldr q24, [x7,#144]
+	WORD $0x4e78ccd7 // fmla v23.2d, v6.2d, v24.2d
+	WORD $0x6e70dd18 // fmul v24.2d, v8.2d, v16.2d
+	WORD $0x6e70df18 // fmul v24.2d, v24.2d, v16.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
+	WORD $0x6e71dd38 // fmul v24.2d, v9.2d, v17.2d
+	WORD $0x6e71df18 // fmul v24.2d, v24.2d, v17.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d673 // fadd v19.2d, v19.2d, v24.2d
+	WORD $0x6e77dd58 // fmul v24.2d, v10.2d, v23.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x6e70dd78 // fmul v24.2d, v11.2d, v16.2d
+	WORD $0x6e71df18 // fmul v24.2d, v24.2d, v17.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x6e70dd98 // fmul v24.2d, v12.2d, v16.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e71ddb8 // fmul v24.2d, v13.2d, v17.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4e381def // and v15.16b, v15.16b, v24.16b
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	WORD $0x3d800530 // str q16, [x9,#16]
+	WORD $0x3d801531 // str q17, [x9,#80]
+	WORD $0x3d802537 // str q23, [x9,#144]
+	WORD $0x3dc0090f // ldr q15, [x8,#32]
+	WORD $0x4e67e5ef // fcmeq v15.2d, v15.2d, v7.2d
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x3dc00930 // ldr q16, [x9,#32]
+	WORD $0x3dc008f1 // ldr q17, [x7,#32]
+	WORD $0x4e71ccd0 // fmla v16.2d, v6.2d, v17.2d
+	WORD $0x3dc01931 // ldr q17, [x9,#96]
+	WORD $0x3dc018f7 // ldr q23, [x7,#96]
+	WORD $0x4e77ccd1 // fmla v17.2d, v6.2d, v23.2d
+	WORD $0x3dc02937 // ldr q23, [x9,#160]
+	WORD $0x3dc028f8 // ldr q24, [x7,#160]
+	WORD $0x4e78ccd7 // fmla v23.2d, v6.2d, v24.2d
+	WORD $0x6e70dd18 // fmul v24.2d, v8.2d, v16.2d
+	WORD $0x6e70df18 // fmul v24.2d, v24.2d, v16.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
+	WORD $0x6e71dd38 // fmul v24.2d, v9.2d, v17.2d
+	WORD $0x6e71df18 // fmul v24.2d, v24.2d, v17.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d673 // fadd v19.2d, v19.2d, v24.2d
+	WORD $0x6e77dd58 // fmul v24.2d, v10.2d, v23.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d694 // fadd v20.2d, v20.2d, v24.2d
+	WORD $0x6e70dd78 // fmul v24.2d, v11.2d, v16.2d
+	WORD $0x6e71df18 // fmul v24.2d, v24.2d, v17.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d6b5 // fadd v21.2d, v21.2d, v24.2d
+	WORD $0x6e70dd98 // fmul v24.2d, v12.2d, v16.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d6d6 // fadd v22.2d, v22.2d, v24.2d
+	WORD $0x6e71ddb8 // fmul v24.2d, v13.2d, v17.2d
+	WORD $0x6e77df18 // fmul v24.2d, v24.2d, v23.2d
+	WORD $0x4e381def // and v15.16b, v15.16b, v24.16b
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	WORD $0x3d800930 // str q16, [x9,#32]
+	WORD $0x3d801931 // str q17, [x9,#96]
+	WORD $0x3d802937 // str q23, [x9,#160]
+	WORD $0x3dc00d0f // ldr q15, [x8,#48]
+	WORD $0x4e67e5ef // fcmeq v15.2d, v15.2d, v7.2d
+	WORD $0x6e2059ef // mvn v15.16b, v15.16b
+	WORD $0x3dc00d30 // ldr q16, [x9,#48]
+	WORD $0x3dc00cf1 // ldr q17, [x7,#48]
+	WORD $0x4e71ccd0 // fmla v16.2d, v6.2d, v17.2d
+	WORD $0x3dc01d31 // ldr q17, [x9,#112]
+	WORD $0x3dc01cf7 // ldr q23, [x7,#112]
+	WORD $0x4e77ccd1 // fmla v17.2d, v6.2d, v23.2d
+	WORD $0x3dc02d37 // ldr q23, [x9,#176]
+	WORD $0x3dc02cf8 // ldr q24, [x7,#176]
+	WORD $0x4e78ccd7 // fmla v23.2d, v6.2d, v24.2d
+	WORD $0x6e70dd18 // fmul v24.2d, v8.2d, v16.2d
+	WORD $0x6e70df18 // fmul v24.2d, v24.2d, v16.2d
+	WORD $0x4e381df8 // and v24.16b, v15.16b, v24.16b
+	WORD $0x4e78d640 // fadd v0.2d, v18.2d, v24.2d
+	WORD $0x6e71dd32 // fmul v18.2d, v9.2d, v17.2d
+	WORD $0x6e71de52 // fmul v18.2d, v18.2d, v17.2d
+	WORD $0x4e321df2 // and v18.16b, v15.16b, v18.16b
+	WORD $0x4e72d661 // fadd v1.2d, v19.2d, v18.2d
+	WORD $0x6e77dd52 // fmul v18.2d, v10.2d, v23.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x4e321df2 // and v18.16b, v15.16b, v18.16b
+	WORD $0x4e72d682 // fadd v2.2d, v20.2d, v18.2d
+	WORD $0x6e70dd72 // fmul v18.2d, v11.2d, v16.2d
+	WORD $0x6e71de52 // fmul v18.2d, v18.2d, v17.2d
+	WORD $0x4e321df2 // and v18.16b, v15.16b, v18.16b
+	WORD $0x4e72d6a3 // fadd v3.2d, v21.2d, v18.2d
+	WORD $0x6e70dd92 // fmul v18.2d, v12.2d, v16.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x4e321df2 // and v18.16b, v15.16b, v18.16b
+	WORD $0x4e72d6c4 // fadd v4.2d, v22.2d, v18.2d
+	WORD $0x6e71ddb2 // fmul v18.2d, v13.2d, v17.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x4e321def // and v15.16b, v15.16b, v18.16b
+	WORD $0x4e6fd5c5 // fadd v5.2d, v14.2d, v15.2d
+	WORD $0x3d800d30 // str q16, [x9,#48]
+	WORD $0x3d801d31 // str q17, [x9,#112]
+	WORD $0x3d802d37 // str q23, [x9,#176]
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54fff54b // b.lt .+0xfffffffffffffea8
-	WORD $0xf9400801 // ldr x1, [x0,#16]
+	WORD $0x54ffebcb // b.lt .+0xfffffffffffffd78
+	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
+	WORD $0x3d800421 // str q1, [x1,#16]
+	WORD $0x3d800822 // str q2, [x1,#32]
+	WORD $0x3d800c23 // str q3, [x1,#48]
+	WORD $0x3d801024 // str q4, [x1,#64]
+	WORD $0x3d801425 // str q5, [x1,#80]
+	RET
+
+// func pairEnergy64_neon(frame *byte)
+TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
+	MOVD frame+0(FP), R0
+	WORD $0xf9404401 // ldr x1, [x0,#136]
+	WORD $0x3dc02c00 // ldr q0, [x0,#176]
+	WORD $0x3dc02c01 // ldr q1, [x0,#176]
+	WORD $0x3dc02c02 // ldr q2, [x0,#176]
+	WORD $0x3dc02c03 // ldr q3, [x0,#176]
+	WORD $0x3dc02c04 // ldr q4, [x0,#176]
+	WORD $0x3dc02c05 // ldr q5, [x0,#176]
+	WORD $0x3dc02c06 // ldr q6, [x0,#176]
+	WORD $0x3dc02c07 // ldr q7, [x0,#176]
+	WORD $0xf9404802 // ldr x2, [x0,#144]
+	WORD $0xf9402803 // ldr x3, [x0,#80]
+	WORD $0xf9402c04 // ldr x4, [x0,#88]
+	WORD $0xf9403405 // ldr x5, [x0,#104]
+	WORD $0xf9403006 // ldr x6, [x0,#96]
+	WORD $0xf9404c07 // ldr x7, [x0,#152]
+	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0xf9405409 // ldr x9, [x0,#168]
+	WORD $0xf940700a // ldr x10, [x0,#224]
+	WORD $0xf9408c0b // ldr x11, [x0,#280]
+	WORD $0xeb02003f // cmp x1, x2
+	WORD $0x54002e8a // b.ge .+0x5d0
+	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940058c // ldr w12, [x12,#4]
+	WORD $0x8b0701ae // add x14, x13, x7
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x8b0801ae // add x14, x13, x8
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x8b0901ae // add x14, x13, x9
+	WORD $0x8b0e008f // add x15, x4, x14
+	WORD $0xf98001e0 // prfm pldl1keep, [x15]
+	WORD $0xf98021e0 // prfm pldl1keep, [x15,#64]
+	WORD $0xf98041e0 // prfm pldl1keep, [x15,#128]
+	WORD $0x8b0e006e // add x14, x3, x14
+	WORD $0xf98001c0 // prfm pldl1keep, [x14]
+	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
+	WORD $0xf98041c0 // prfm pldl1keep, [x14,#128]
+	WORD $0x9100082e // add x14, x1, #0x2
+	WORD $0x8b0d006f // add x15, x3, x13
+	WORD $0x4d40cde8 // ld1r {v8.2d}, [x15]
+	WORD $0x3dc04809 // ldr q9, [x0,#288]
+	WORD $0x4e090108 // tbl v8.16b, {v8.16b}, v9.16b
+	WORD $0x910101f0 // add x16, x15, #0x40
+	WORD $0x4d40ce0a // ld1r {v10.2d}, [x16]
+	WORD $0x4e09014a // tbl v10.16b, {v10.16b}, v9.16b
+	WORD $0x910201f0 // add x16, x15, #0x80
+	WORD $0x4d40ce0b // ld1r {v11.2d}, [x16]
+	WORD $0x4e09016b // tbl v11.16b, {v11.16b}, v9.16b
+	WORD $0x3dc0340c // ldr q12, [x0,#208]
+	WORD $0x6ee8e58d // fcmgt v13.2d, v12.2d, v8.2d
+	WORD $0x6e6c1d0d // bsl v13.16b, v8.16b, v12.16b
+	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
+	WORD $0xb94001f3 // ldr w19, [x15]
+	WORD $0xb94001ef // ldr w15, [x15]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00268 // ldr q8, [x19]
+	WORD $0x8b0f006f // add x15, x3, x15
+	WORD $0x3dc005ee // ldr q14, [x15,#16]
+	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	WORD $0x3dc0126f // ldr q15, [x19,#64]
+	WORD $0x3dc015f0 // ldr q16, [x15,#80]
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
+	WORD $0x3dc02271 // ldr q17, [x19,#128]
+	WORD $0x3dc025f2 // ldr q18, [x15,#144]
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
+	WORD $0x6e68dd13 // fmul v19.2d, v8.2d, v8.2d
+	WORD $0x6e6eddd4 // fmul v20.2d, v14.2d, v14.2d
+	WORD $0x4e6fcdf3 // fmla v19.2d, v15.2d, v15.2d
+	WORD $0x4e70ce14 // fmla v20.2d, v16.2d, v16.2d
+	WORD $0x4e71ce33 // fmla v19.2d, v17.2d, v17.2d
+	WORD $0x4e72ce54 // fmla v20.2d, v18.2d, v18.2d
+	WORD $0x3dc00015 // ldr q21, [x0]
+	WORD $0x6ef3e6b6 // fcmgt v22.2d, v21.2d, v19.2d
+	WORD $0x6ef4e6b7 // fcmgt v23.2d, v21.2d, v20.2d
+	WORD $0x8a0a01af // and x15, x13, x10
+	WORD $0x8b0f00d3 // add x19, x6, x15
+	WORD $0x4d40ce78 // ld1r {v24.2d}, [x19]
+	WORD $0x4d40ce79 // ld1r {v25.2d}, [x19]
+	WORD $0x3dc0401a // ldr q26, [x0,#256]
+	WORD $0x6ef8e758 // fcmgt v24.2d, v26.2d, v24.2d
+	WORD $0x3dc03c1b // ldr q27, [x0,#240]
+	WORD $0x6ef9e779 // fcmgt v25.2d, v27.2d, v25.2d
+	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
+	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
+	WORD $0x4eb71ef8 // mov v24.16b, v23.16b
+	WORD $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
+	WORD $0x4eb61ed9 // mov v25.16b, v22.16b
+	WORD $0x6e751e79 // bsl v25.16b, v19.16b, v21.16b
+	WORD $0x6e74feb4 // fdiv v20.2d, v21.2d, v20.2d
+	WORD $0x6e73feb3 // fdiv v19.2d, v21.2d, v19.2d
+	WORD $0x4e341ef4 // and v20.16b, v23.16b, v20.16b
+	WORD $0x4e331ed3 // and v19.16b, v22.16b, v19.16b
+	WORD $0x910005ce // add x14, x14, #0x1
+	WORD $0x3dc02c16 // ldr q22, [x0,#176]
+	WORD $0x3dc02c17 // ldr q23, [x0,#176]
+	WORD $0x3dc02c1c // ldr q28, [x0,#176]
+	WORD $0x3dc02c1d // ldr q29, [x0,#176]
+	WORD $0x3dc02c1e // ldr q30, [x0,#176]
+	WORD $0x3dc02c1f // ldr q31, [x0,#176]
+	WORD $0x3dc02c09 // ldr q9, [x0,#176]
+	WORD $0x3dc02c0c // ldr q12, [x0,#176]
+	WORD $0x3dc02c1a // ldr q26, [x0,#176]
+	WORD $0x3dc02c1b // ldr q27, [x0,#176]
+	WORD $0x3d805001 // str q1, [x0,#320]
+	WORD $0x3d805402 // str q2, [x0,#336]
+	WORD $0x3d805803 // str q3, [x0,#352]
+	WORD $0x3d805c04 // str q4, [x0,#368]
+	WORD $0x3d806005 // str q5, [x0,#384]
+	WORD $0x3d806406 // str q6, [x0,#400]
+	WORD $0x3d806807 // str q7, [x0,#416]
+	WORD $0x3d806c0a // str q10, [x0,#432]
+	WORD $0x3d80700b // str q11, [x0,#448]
+	WORD $0x3d80740d // str q13, [x0,#464]
+	WORD $0xeb0c01df // cmp x14, x12
+	WORD $0x54000faa // b.ge .+0x1f4
+	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
+	WORD $0xb9400033 // ldr w19, [x1]
+	WORD $0xb9400034 // ldr w20, [x1]
+	WORD $0x8b130073 // add x19, x3, x19
+	WORD $0x3dc00261 // ldr q1, [x19]
+	WORD $0x8b140074 // add x20, x3, x20
+	WORD $0x3dc00682 // ldr q2, [x20,#16]
+	WORD $0x3dc07403 // ldr q3, [x0,#464]
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x3dc01264 // ldr q4, [x19,#64]
+	WORD $0x3dc01685 // ldr q5, [x20,#80]
+	WORD $0x3dc06c06 // ldr q6, [x0,#432]
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x3dc02267 // ldr q7, [x19,#128]
+	WORD $0x3dc0268a // ldr q10, [x20,#144]
+	WORD $0x3dc0700b // ldr q11, [x0,#448]
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	WORD $0x6e61dc2d // fmul v13.2d, v1.2d, v1.2d
+	WORD $0x6e62dc55 // fmul v21.2d, v2.2d, v2.2d
+	WORD $0x4e64cc8d // fmla v13.2d, v4.2d, v4.2d
+	WORD $0x4e65ccb5 // fmla v21.2d, v5.2d, v5.2d
+	WORD $0x4e67cced // fmla v13.2d, v7.2d, v7.2d
+	WORD $0x4e6acd55 // fmla v21.2d, v10.2d, v10.2d
+	WORD $0x3dc00003 // ldr q3, [x0]
+	WORD $0x6eede466 // fcmgt v6.2d, v3.2d, v13.2d
+	WORD $0x6ef5e46b // fcmgt v11.2d, v3.2d, v21.2d
+	WORD $0x3d80780a // str q10, [x0,#480]
+	WORD $0x4ea61cca // mov v10.16b, v6.16b
+	WORD $0x6e631daa // bsl v10.16b, v13.16b, v3.16b
+	WORD $0x3d807c05 // str q5, [x0,#496]
+	WORD $0x4eab1d65 // mov v5.16b, v11.16b
+	WORD $0x6e631ea5 // bsl v5.16b, v21.16b, v3.16b
+	WORD $0x6e6dfc6d // fdiv v13.2d, v3.2d, v13.2d
+	WORD $0x6e75fc75 // fdiv v21.2d, v3.2d, v21.2d
+	WORD $0x4e2d1cc6 // and v6.16b, v6.16b, v13.16b
+	WORD $0x4e351d6b // and v11.16b, v11.16b, v21.16b
+	WORD $0xb85fc033 // ldur w19, [x1,#-4]
+	WORD $0xb85fc021 // ldur w1, [x1,#-4]
+	WORD $0x6e73de6d // fmul v13.2d, v19.2d, v19.2d
+	WORD $0x6e74de95 // fmul v21.2d, v20.2d, v20.2d
+	WORD $0x6e73ddb3 // fmul v19.2d, v13.2d, v19.2d
+	WORD $0x6e74deb4 // fmul v20.2d, v21.2d, v20.2d
+	WORD $0x3dc00803 // ldr q3, [x0,#32]
+	WORD $0x3d80800b // str q11, [x0,#512]
+	WORD $0x3dc0040b // ldr q11, [x0,#16]
+	WORD $0x4e73cc6b // fmla v11.2d, v3.2d, v19.2d
+	WORD $0x3d808405 // str q5, [x0,#528]
+	WORD $0x3dc00405 // ldr q5, [x0,#16]
+	WORD $0x4e74cc65 // fmla v5.2d, v3.2d, v20.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e75deb5 // fmul v21.2d, v21.2d, v21.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	WORD $0x3dc0100d // ldr q13, [x0,#64]
+	WORD $0x3dc00c15 // ldr q21, [x0,#48]
+	WORD $0x4e73cdb5 // fmla v21.2d, v13.2d, v19.2d
+	WORD $0x3dc00c03 // ldr q3, [x0,#48]
+	WORD $0x4e74cda3 // fmla v3.2d, v13.2d, v20.2d
+	WORD $0x6e73deb5 // fmul v21.2d, v21.2d, v19.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
+	WORD $0x4e75d415 // fadd v21.2d, v0.2d, v21.2d
+	WORD $0x4e63d6a0 // fadd v0.2d, v21.2d, v3.2d
+	WORD $0x4e79cd7d // fmla v29.2d, v11.2d, v25.2d
+	WORD $0x4e78ccbd // fmla v29.2d, v5.2d, v24.2d
+	WORD $0x6e68dd63 // fmul v3.2d, v11.2d, v8.2d
+	WORD $0x6e6edcb5 // fmul v21.2d, v5.2d, v14.2d
+	WORD $0x4e68cc7e // fmla v30.2d, v3.2d, v8.2d
+	WORD $0x4e6ecebe // fmla v30.2d, v21.2d, v14.2d
+	WORD $0x6e6fdd79 // fmul v25.2d, v11.2d, v15.2d
+	WORD $0x6e70dcb8 // fmul v24.2d, v5.2d, v16.2d
+	WORD $0x4e6fcf3f // fmla v31.2d, v25.2d, v15.2d
+	WORD $0x4e70cf1f // fmla v31.2d, v24.2d, v16.2d
+	WORD $0x6e71dd74 // fmul v20.2d, v11.2d, v17.2d
+	WORD $0x6e72dcb3 // fmul v19.2d, v5.2d, v18.2d
+	WORD $0x4e71ce89 // fmla v9.2d, v20.2d, v17.2d
+	WORD $0x4e72ce69 // fmla v9.2d, v19.2d, v18.2d
+	WORD $0x4e6fcc6c // fmla v12.2d, v3.2d, v15.2d
+	WORD $0x4e70ceac // fmla v12.2d, v21.2d, v16.2d
+	WORD $0x4e71cc7a // fmla v26.2d, v3.2d, v17.2d
+	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
+	WORD $0x4e71cf3b // fmla v27.2d, v25.2d, v17.2d
+	WORD $0x4e72cf1b // fmla v27.2d, v24.2d, v18.2d
+	WORD $0x4ee8cd76 // fmls v22.2d, v11.2d, v8.2d
+	WORD $0x4eeeccb6 // fmls v22.2d, v5.2d, v14.2d
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc00263 // ldr q3, [x19]
+	WORD $0x8b010081 // add x1, x4, x1
+	WORD $0x3dc00435 // ldr q21, [x1,#16]
+	WORD $0x4e68cd63 // fmla v3.2d, v11.2d, v8.2d
+	WORD $0x4e6eccb5 // fmla v21.2d, v5.2d, v14.2d
+	WORD $0x3d800263 // str q3, [x19]
+	WORD $0x3d800435 // str q21, [x1,#16]
+	WORD $0x4eefcd77 // fmls v23.2d, v11.2d, v15.2d
+	WORD $0x4ef0ccb7 // fmls v23.2d, v5.2d, v16.2d
+	WORD $0x3dc01263 // ldr q3, [x19,#64]
+	WORD $0x3dc01435 // ldr q21, [x1,#80]
+	WORD $0x4e6fcd63 // fmla v3.2d, v11.2d, v15.2d
+	WORD $0x4e70ccb5 // fmla v21.2d, v5.2d, v16.2d
+	WORD $0x3d801263 // str q3, [x19,#64]
+	WORD $0x3d801435 // str q21, [x1,#80]
+	WORD $0x4ef1cd7c // fmls v28.2d, v11.2d, v17.2d
+	WORD $0x4ef2ccbc // fmls v28.2d, v5.2d, v18.2d
+	WORD $0x3dc02263 // ldr q3, [x19,#128]
+	WORD $0x3dc02435 // ldr q21, [x1,#144]
+	WORD $0x4e71cd63 // fmla v3.2d, v11.2d, v17.2d
+	WORD $0x4e72ccb5 // fmla v21.2d, v5.2d, v18.2d
+	WORD $0x3d802263 // str q3, [x19,#128]
+	WORD $0x3d802435 // str q21, [x1,#144]
+	WORD $0x910005ce // add x14, x14, #0x1
+	WORD $0x3dc07c10 // ldr q16, [x0,#496]
+	WORD $0x3dc07812 // ldr q18, [x0,#480]
+	WORD $0x3dc08418 // ldr q24, [x0,#528]
+	WORD $0x3dc08014 // ldr q20, [x0,#512]
+	WORD $0x4ea11c28 // mov v8.16b, v1.16b
+	WORD $0x4ea21c4e // mov v14.16b, v2.16b
+	WORD $0x4ea41c8f // mov v15.16b, v4.16b
+	WORD $0x4ea71cf1 // mov v17.16b, v7.16b
+	WORD $0x4ea61cd3 // mov v19.16b, v6.16b
+	WORD $0x4eaa1d59 // mov v25.16b, v10.16b
+	WORD $0xeb0c01df // cmp x14, x12
+	WORD $0x54fff0ab // b.lt .+0xfffffffffffffe14
+	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
+	WORD $0xb85fc1d3 // ldur w19, [x14,#-4]
+	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
+	WORD $0x6e73de6a // fmul v10.2d, v19.2d, v19.2d
+	WORD $0x6e74de8b // fmul v11.2d, v20.2d, v20.2d
+	WORD $0x6e73dd4d // fmul v13.2d, v10.2d, v19.2d
+	WORD $0x6e74dd73 // fmul v19.2d, v11.2d, v20.2d
+	WORD $0x3dc00814 // ldr q20, [x0,#32]
+	WORD $0x3dc00415 // ldr q21, [x0,#16]
+	WORD $0x4e6dce95 // fmla v21.2d, v20.2d, v13.2d
+	WORD $0x3dc00407 // ldr q7, [x0,#16]
+	WORD $0x4e73ce87 // fmla v7.2d, v20.2d, v19.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6adeaa // fmul v10.2d, v21.2d, v10.2d
+	WORD $0x6e6bdceb // fmul v11.2d, v7.2d, v11.2d
+	WORD $0x3dc01015 // ldr q21, [x0,#64]
+	WORD $0x3dc00c07 // ldr q7, [x0,#48]
+	WORD $0x4e6dcea7 // fmla v7.2d, v21.2d, v13.2d
+	WORD $0x3dc00c06 // ldr q6, [x0,#48]
+	WORD $0x4e73cea6 // fmla v6.2d, v21.2d, v19.2d
+	WORD $0x6e6ddced // fmul v13.2d, v7.2d, v13.2d
+	WORD $0x6e73dcd3 // fmul v19.2d, v6.2d, v19.2d
+	WORD $0x4e6dd40d // fadd v13.2d, v0.2d, v13.2d
+	WORD $0x4e73d5a0 // fadd v0.2d, v13.2d, v19.2d
+	WORD $0x4e79cd5d // fmla v29.2d, v10.2d, v25.2d
+	WORD $0x4e78cd7d // fmla v29.2d, v11.2d, v24.2d
+	WORD $0x6e68dd4d // fmul v13.2d, v10.2d, v8.2d
+	WORD $0x6e6edd73 // fmul v19.2d, v11.2d, v14.2d
+	WORD $0x4e68cdbe // fmla v30.2d, v13.2d, v8.2d
+	WORD $0x4e6ece7e // fmla v30.2d, v19.2d, v14.2d
+	WORD $0x6e6fdd58 // fmul v24.2d, v10.2d, v15.2d
+	WORD $0x6e70dd79 // fmul v25.2d, v11.2d, v16.2d
+	WORD $0x4e6fcf1f // fmla v31.2d, v24.2d, v15.2d
+	WORD $0x4e70cf3f // fmla v31.2d, v25.2d, v16.2d
+	WORD $0x6e71dd47 // fmul v7.2d, v10.2d, v17.2d
+	WORD $0x6e72dd66 // fmul v6.2d, v11.2d, v18.2d
+	WORD $0x4e71cce9 // fmla v9.2d, v7.2d, v17.2d
+	WORD $0x4e72ccc9 // fmla v9.2d, v6.2d, v18.2d
+	WORD $0x4e6fcdac // fmla v12.2d, v13.2d, v15.2d
+	WORD $0x4e70ce6c // fmla v12.2d, v19.2d, v16.2d
+	WORD $0x4e71cdba // fmla v26.2d, v13.2d, v17.2d
+	WORD $0x4e72ce7a // fmla v26.2d, v19.2d, v18.2d
+	WORD $0x4e71cf1b // fmla v27.2d, v24.2d, v17.2d
+	WORD $0x4e72cf3b // fmla v27.2d, v25.2d, v18.2d
+	WORD $0x4ee8cd56 // fmls v22.2d, v10.2d, v8.2d
+	WORD $0x4eeecd76 // fmls v22.2d, v11.2d, v14.2d
+	WORD $0x8b130093 // add x19, x4, x19
+	WORD $0x3dc0026d // ldr q13, [x19]
+	WORD $0x8b0e008e // add x14, x4, x14
+	WORD $0x3dc005d3 // ldr q19, [x14,#16]
+	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
+	WORD $0x4e6ecd73 // fmla v19.2d, v11.2d, v14.2d
+	WORD $0x3d80026d // str q13, [x19]
+	WORD $0x3d8005d3 // str q19, [x14,#16]
+	WORD $0x4eefcd57 // fmls v23.2d, v10.2d, v15.2d
+	WORD $0x4ef0cd77 // fmls v23.2d, v11.2d, v16.2d
+	WORD $0x3dc01268 // ldr q8, [x19,#64]
+	WORD $0x3dc015cd // ldr q13, [x14,#80]
+	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
+	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
+	WORD $0x3d801268 // str q8, [x19,#64]
+	WORD $0x3d8015cd // str q13, [x14,#80]
+	WORD $0x4ef1cd5c // fmls v28.2d, v10.2d, v17.2d
+	WORD $0x4ef2cd7c // fmls v28.2d, v11.2d, v18.2d
+	WORD $0x3dc02268 // ldr q8, [x19,#128]
+	WORD $0x3dc025cd // ldr q13, [x14,#144]
+	WORD $0x4e71cd48 // fmla v8.2d, v10.2d, v17.2d
+	WORD $0x4e72cd6d // fmla v13.2d, v11.2d, v18.2d
+	WORD $0x3d802268 // str q8, [x19,#128]
+	WORD $0x3d8025cd // str q13, [x14,#144]
+	WORD $0x3dc05001 // ldr q1, [x0,#320]
+	WORD $0x4e7dd421 // fadd v1.2d, v1.2d, v29.2d
+	WORD $0x3dc05402 // ldr q2, [x0,#336]
+	WORD $0x4e7ed442 // fadd v2.2d, v2.2d, v30.2d
+	WORD $0x3dc05803 // ldr q3, [x0,#352]
+	WORD $0x4e7fd463 // fadd v3.2d, v3.2d, v31.2d
+	WORD $0x3dc05c04 // ldr q4, [x0,#368]
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	WORD $0x3dc06005 // ldr q5, [x0,#384]
+	WORD $0x4e6cd4a5 // fadd v5.2d, v5.2d, v12.2d
+	WORD $0x3dc06406 // ldr q6, [x0,#400]
+	WORD $0x4e7ad4c6 // fadd v6.2d, v6.2d, v26.2d
+	WORD $0x3dc06807 // ldr q7, [x0,#416]
+	WORD $0x4e7bd4e7 // fadd v7.2d, v7.2d, v27.2d
+	WORD $0x8a0b01ad // and x13, x13, x11
+	WORD $0x3dc04c08 // ldr q8, [x0,#304]
+	WORD $0x4e0802c9 // tbl v9.16b, {v22.16b}, v8.16b
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x8b0f00ce // add x14, x6, x15
+	WORD $0x4d40cdca // ld1r {v10.2d}, [x14]
+	WORD $0x3dc03c0b // ldr q11, [x0,#240]
+	WORD $0x4e6be54a // fcmeq v10.2d, v10.2d, v11.2d
+	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
+	WORD $0x8b0d008d // add x13, x4, x13
+	WORD $0x3dc001ac // ldr q12, [x13]
+	WORD $0x4e6cd54a // fadd v10.2d, v10.2d, v12.2d
+	WORD $0x3d8001aa // str q10, [x13]
+	WORD $0x4d40cdca // ld1r {v10.2d}, [x14]
+	WORD $0x3dc0400c // ldr q12, [x0,#256]
+	WORD $0x4e6ce54a // fcmeq v10.2d, v10.2d, v12.2d
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD $0x3dc005aa // ldr q10, [x13,#16]
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x3d8005a9 // str q9, [x13,#16]
+	WORD $0x4e0802e9 // tbl v9.16b, {v23.16b}, v8.16b
+	WORD $0x4e69d6e9 // fadd v9.2d, v23.2d, v9.2d
+	WORD $0x4d40cdca // ld1r {v10.2d}, [x14]
+	WORD $0x4e6be54a // fcmeq v10.2d, v10.2d, v11.2d
+	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
+	WORD $0x3dc011ad // ldr q13, [x13,#64]
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	WORD $0x3d8011aa // str q10, [x13,#64]
+	WORD $0x4d40cdca // ld1r {v10.2d}, [x14]
+	WORD $0x4e6ce54a // fcmeq v10.2d, v10.2d, v12.2d
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD $0x3dc015aa // ldr q10, [x13,#80]
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x3d8015a9 // str q9, [x13,#80]
+	WORD $0x4e080389 // tbl v9.16b, {v28.16b}, v8.16b
+	WORD $0x4e69d789 // fadd v9.2d, v28.2d, v9.2d
+	WORD $0x4d40cdca // ld1r {v10.2d}, [x14]
+	WORD $0x4e6be54a // fcmeq v10.2d, v10.2d, v11.2d
+	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
+	WORD $0x3dc021ad // ldr q13, [x13,#128]
+	WORD $0x4e6dd54a // fadd v10.2d, v10.2d, v13.2d
+	WORD $0x3d8021aa // str q10, [x13,#128]
+	WORD $0x4d40cdca // ld1r {v10.2d}, [x14]
+	WORD $0x4e6ce54a // fcmeq v10.2d, v10.2d, v12.2d
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	WORD $0x3dc025aa // ldr q10, [x13,#144]
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x3d8025a9 // str q9, [x13,#144]
+	WORD $0xaa0c0181 // orr x1, x12, x12
+	WORD $0xeb02003f // cmp x1, x2
+	WORD $0x54ffd1cb // b.lt .+0xfffffffffffffa38
+	WORD $0xf9403801 // ldr x1, [x0,#112]
+	WORD $0x3d800020 // str q0, [x1]
+	WORD $0x3dc02c00 // ldr q0, [x0,#176]
+	WORD $0x3d800420 // str q0, [x1,#16]
+	WORD $0x3d800821 // str q1, [x1,#32]
+	WORD $0x3d800c20 // str q0, [x1,#48]
+	WORD $0x3d801022 // str q2, [x1,#64]
+	WORD $0x3d801420 // str q0, [x1,#80]
+	WORD $0x3d801823 // str q3, [x1,#96]
+	WORD $0x3d801c20 // str q0, [x1,#112]
+	WORD $0x3d802024 // str q4, [x1,#128]
+	WORD $0x3d802420 // str q0, [x1,#144]
+	WORD $0x3d802825 // str q5, [x1,#160]
+	WORD $0x3d802c20 // str q0, [x1,#176]
+	WORD $0x3d803026 // str q6, [x1,#192]
+	WORD $0x3d803420 // str q0, [x1,#208]
+	WORD $0x3d803827 // str q7, [x1,#224]
+	WORD $0x3d803c20 // str q0, [x1,#240]
 	RET
 
 // func statement4_neon(frame *byte)
 TEXT ·statement4_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0x3dc00c00 // ldr q0, [x0,#48]
-	WORD $0xf9400c01 // ldr x1, [x0,#24]
-	WORD $0xf9401002 // ldr x2, [x0,#32]
-	WORD $0xf9400403 // ldr x3, [x0,#8]
-	WORD $0xf9402004 // ldr x4, [x0,#64]
-	WORD $0xf9400805 // ldr x5, [x0,#16]
-	WORD $0x3dc01401 // ldr q1, [x0,#80]
+	WORD $0x3dc02400 // ldr q0, [x0,#144]
+	WORD $0x3dc02401 // ldr q1, [x0,#144]
+	WORD $0x3dc02402 // ldr q2, [x0,#144]
+	WORD $0x3dc02403 // ldr q3, [x0,#144]
+	WORD $0x3dc02404 // ldr q4, [x0,#144]
+	WORD $0x3dc02405 // ldr q5, [x0,#144]
+	WORD $0xf9403c01 // ldr x1, [x0,#120]
+	WORD $0xf9404002 // ldr x2, [x0,#128]
+	WORD $0xf9403403 // ldr x3, [x0,#104]
+	WORD $0xf9405004 // ldr x4, [x0,#160]
+	WORD $0xf9403805 // ldr x5, [x0,#112]
+	WORD $0x3dc02c06 // ldr q6, [x0,#176]
+	WORD $0x3dc00007 // ldr q7, [x0]
+	WORD $0x3dc00408 // ldr q8, [x0,#16]
+	WORD $0x3dc00809 // ldr q9, [x0,#32]
+	WORD $0x3dc00c0a // ldr q10, [x0,#48]
+	WORD $0x3dc0100b // ldr q11, [x0,#64]
+	WORD $0x3dc0140c // ldr q12, [x0,#80]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400066a // b.ge .+0xcc
+	WORD $0x54000fea // b.ge .+0x1fc
 	WORD $0x9b047c26 // mul x6, x1, x4
 	WORD $0x8b060c67 // add x7, x3, x6, lsl #3
-	WORD $0x3dc000e2 // ldr q2, [x7]
-	WORD $0x4e61e442 // fcmeq v2.2d, v2.2d, v1.2d
-	WORD $0x6e205842 // mvn v2.16b, v2.16b
+	WORD $0x3dc000ed // ldr q13, [x7]
+	WORD $0x4e66e5ad // fcmeq v13.2d, v13.2d, v6.2d
+	WORD $0x6e2059ad // mvn v13.16b, v13.16b
 	WORD $0x8b060ca6 // add x6, x5, x6, lsl #3
-	WORD $0x3dc000c3 // ldr q3, [x6]
-	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
-	WORD $0x3dc010c4 // ldr q4, [x6,#64]
-	WORD $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	WORD $0x3dc020c4 // ldr q4, [x6,#128]
-	WORD $0x4e64cc83 // fmla v3.2d, v4.2d, v4.2d
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x4e62d402 // fadd v2.2d, v0.2d, v2.2d
-	WORD $0x3dc004e3 // ldr q3, [x7,#16]
-	WORD $0x4e61e463 // fcmeq v3.2d, v3.2d, v1.2d
-	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x3dc004c4 // ldr q4, [x6,#16]
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x3dc014c5 // ldr q5, [x6,#80]
-	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
-	WORD $0x3dc024c5 // ldr q5, [x6,#144]
-	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x3dc008e3 // ldr q3, [x7,#32]
-	WORD $0x4e61e463 // fcmeq v3.2d, v3.2d, v1.2d
-	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x3dc008c4 // ldr q4, [x6,#32]
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x3dc018c5 // ldr q5, [x6,#96]
-	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
-	WORD $0x3dc028c5 // ldr q5, [x6,#160]
-	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00ce3 // ldr q3, [x7,#48]
-	WORD $0x4e61e463 // fcmeq v3.2d, v3.2d, v1.2d
-	WORD $0x6e205863 // mvn v3.16b, v3.16b
-	WORD $0x3dc00cc4 // ldr q4, [x6,#48]
-	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
-	WORD $0x3dc01cc5 // ldr q5, [x6,#112]
-	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
-	WORD $0x3dc02cc5 // ldr q5, [x6,#176]
-	WORD $0x4e65cca4 // fmla v4.2d, v5.2d, v5.2d
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
+	WORD $0x3dc000ce // ldr q14, [x6]
+	WORD $0x6e6edcef // fmul v15.2d, v7.2d, v14.2d
+	WORD $0x6e6eddef // fmul v15.2d, v15.2d, v14.2d
+	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
+	WORD $0x4e6fd40f // fadd v15.2d, v0.2d, v15.2d
+	WORD $0x3dc010d0 // ldr q16, [x6,#64]
+	WORD $0x6e70dd11 // fmul v17.2d, v8.2d, v16.2d
+	WORD $0x6e70de31 // fmul v17.2d, v17.2d, v16.2d
+	WORD $0x4e311db1 // and v17.16b, v13.16b, v17.16b
+	WORD $0x4e71d431 // fadd v17.2d, v1.2d, v17.2d
+	WORD $0x3dc020d2 // ldr q18, [x6,#128]
+	WORD $0x6e72dd33 // fmul v19.2d, v9.2d, v18.2d
+	WORD $0x6e72de73 // fmul v19.2d, v19.2d, v18.2d
+	WORD $0x4e331db3 // and v19.16b, v13.16b, v19.16b
+	WORD $0x4e73d453 // fadd v19.2d, v2.2d, v19.2d
+	WORD $0x6e6edd54 // fmul v20.2d, v10.2d, v14.2d
+	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
+	WORD $0x4e341db4 // and v20.16b, v13.16b, v20.16b
+	WORD $0x4e74d474 // fadd v20.2d, v3.2d, v20.2d
+	WORD $0x6e6edd6e // fmul v14.2d, v11.2d, v14.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
+	WORD $0x4e6ed48e // fadd v14.2d, v4.2d, v14.2d
+	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x4e6dd4ad // fadd v13.2d, v5.2d, v13.2d
+	WORD $0x3dc004f0 // ldr q16, [x7,#16]
+	WORD $0x4e66e610 // fcmeq v16.2d, v16.2d, v6.2d
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x3dc004d2 // ldr q18, [x6,#16]
+	WORD $0x6e72dcf5 // fmul v21.2d, v7.2d, v18.2d
+	WORD $0x6e72deb5 // fmul v21.2d, v21.2d, v18.2d
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
+	WORD $0x3dc014d5 // ldr q21, [x6,#80]
+	WORD $0x6e75dd16 // fmul v22.2d, v8.2d, v21.2d
+	WORD $0x6e75ded6 // fmul v22.2d, v22.2d, v21.2d
+	WORD $0x4e361e16 // and v22.16b, v16.16b, v22.16b
+	WORD $0x4e76d631 // fadd v17.2d, v17.2d, v22.2d
+	WORD $0x3dc024d6 // ldr q22, [x6,#144]
+	WORD $0x6e76dd37 // fmul v23.2d, v9.2d, v22.2d
+	WORD $0x6e76def7 // fmul v23.2d, v23.2d, v22.2d
+	WORD $0x4e371e17 // and v23.16b, v16.16b, v23.16b
+	WORD $0x4e77d673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x6e72dd57 // fmul v23.2d, v10.2d, v18.2d
+	WORD $0x6e75def7 // fmul v23.2d, v23.2d, v21.2d
+	WORD $0x4e371e17 // and v23.16b, v16.16b, v23.16b
+	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x6e72dd72 // fmul v18.2d, v11.2d, v18.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x6e75dd92 // fmul v18.2d, v12.2d, v21.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x3dc008f0 // ldr q16, [x7,#32]
+	WORD $0x4e66e610 // fcmeq v16.2d, v16.2d, v6.2d
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x3dc008d2 // ldr q18, [x6,#32]
+	WORD $0x6e72dcf5 // fmul v21.2d, v7.2d, v18.2d
+	WORD $0x6e72deb5 // fmul v21.2d, v21.2d, v18.2d
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e75d5ef // fadd v15.2d, v15.2d, v21.2d
+	WORD $0x3dc018d5 // ldr q21, [x6,#96]
+	WORD $0x6e75dd16 // fmul v22.2d, v8.2d, v21.2d
+	WORD $0x6e75ded6 // fmul v22.2d, v22.2d, v21.2d
+	WORD $0x4e361e16 // and v22.16b, v16.16b, v22.16b
+	WORD $0x4e76d631 // fadd v17.2d, v17.2d, v22.2d
+	WORD $0x3dc028d6 // ldr q22, [x6,#160]
+	WORD $0x6e76dd37 // fmul v23.2d, v9.2d, v22.2d
+	WORD $0x6e76def7 // fmul v23.2d, v23.2d, v22.2d
+	WORD $0x4e371e17 // and v23.16b, v16.16b, v23.16b
+	WORD $0x4e77d673 // fadd v19.2d, v19.2d, v23.2d
+	WORD $0x6e72dd57 // fmul v23.2d, v10.2d, v18.2d
+	WORD $0x6e75def7 // fmul v23.2d, v23.2d, v21.2d
+	WORD $0x4e371e17 // and v23.16b, v16.16b, v23.16b
+	WORD $0x4e77d694 // fadd v20.2d, v20.2d, v23.2d
+	WORD $0x6e72dd72 // fmul v18.2d, v11.2d, v18.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x6e75dd92 // fmul v18.2d, v12.2d, v21.2d
+	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	WORD $0x4e70d5ad // fadd v13.2d, v13.2d, v16.2d
+	WORD $0x3dc00cf0 // ldr q16, [x7,#48]
+	WORD $0x4e66e610 // fcmeq v16.2d, v16.2d, v6.2d
+	WORD $0x6e205a10 // mvn v16.16b, v16.16b
+	WORD $0x3dc00cd2 // ldr q18, [x6,#48]
+	WORD $0x6e72dcf5 // fmul v21.2d, v7.2d, v18.2d
+	WORD $0x6e72deb5 // fmul v21.2d, v21.2d, v18.2d
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e75d5e0 // fadd v0.2d, v15.2d, v21.2d
+	WORD $0x3dc01ccf // ldr q15, [x6,#112]
+	WORD $0x6e6fdd15 // fmul v21.2d, v8.2d, v15.2d
+	WORD $0x6e6fdeb5 // fmul v21.2d, v21.2d, v15.2d
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e75d621 // fadd v1.2d, v17.2d, v21.2d
+	WORD $0x3dc02cd1 // ldr q17, [x6,#176]
+	WORD $0x6e71dd35 // fmul v21.2d, v9.2d, v17.2d
+	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
+	WORD $0x4e351e15 // and v21.16b, v16.16b, v21.16b
+	WORD $0x4e75d662 // fadd v2.2d, v19.2d, v21.2d
+	WORD $0x6e72dd53 // fmul v19.2d, v10.2d, v18.2d
+	WORD $0x6e6fde73 // fmul v19.2d, v19.2d, v15.2d
+	WORD $0x4e331e13 // and v19.16b, v16.16b, v19.16b
+	WORD $0x4e73d683 // fadd v3.2d, v20.2d, v19.2d
+	WORD $0x6e72dd72 // fmul v18.2d, v11.2d, v18.2d
+	WORD $0x6e71de52 // fmul v18.2d, v18.2d, v17.2d
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	WORD $0x4e72d5c4 // fadd v4.2d, v14.2d, v18.2d
+	WORD $0x6e6fdd8e // fmul v14.2d, v12.2d, v15.2d
+	WORD $0x6e71ddce // fmul v14.2d, v14.2d, v17.2d
+	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
+	WORD $0x4e6ed5a5 // fadd v5.2d, v13.2d, v14.2d
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54fff9eb // b.lt .+0xffffffffffffff3c
-	WORD $0xf9400001 // ldr x1, [x0]
+	WORD $0x54fff06b // b.lt .+0xfffffffffffffe0c
+	WORD $0xf9403001 // ldr x1, [x0,#96]
 	WORD $0x3d800020 // str q0, [x1]
+	WORD $0x3d800421 // str q1, [x1,#16]
+	WORD $0x3d800822 // str q2, [x1,#32]
+	WORD $0x3d800c23 // str q3, [x1,#48]
+	WORD $0x3d801024 // str q4, [x1,#64]
+	WORD $0x3d801425 // str q5, [x1,#80]
 	RET
 
 // func track32_neon(frame *byte)
 TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0x3dc04000 // ldr q0, [x0,#256]
-	WORD $0x3dc04001 // ldr q1, [x0,#256]
-	WORD $0x3dc04002 // ldr q2, [x0,#256]
-	WORD $0xf9407801 // ldr x1, [x0,#240]
-	WORD $0xf9407c02 // ldr x2, [x0,#248]
-	WORD $0xf9406803 // ldr x3, [x0,#208]
-	WORD $0xf9406c04 // ldr x4, [x0,#216]
-	WORD $0xf9407005 // ldr x5, [x0,#224]
-	WORD $0xf9408806 // ldr x6, [x0,#272]
+	WORD $0x3dc06400 // ldr q0, [x0,#400]
+	WORD $0x3dc06401 // ldr q1, [x0,#400]
+	WORD $0x3dc06402 // ldr q2, [x0,#400]
+	WORD $0xf940c001 // ldr x1, [x0,#384]
+	WORD $0xf940c402 // ldr x2, [x0,#392]
+	WORD $0xf940b003 // ldr x3, [x0,#352]
+	WORD $0xf940b404 // ldr x4, [x0,#360]
+	WORD $0xf940b805 // ldr x5, [x0,#368]
+	WORD $0xf940d006 // ldr x6, [x0,#416]
 	WORD $0x3dc00003 // ldr q3, [x0]
-	WORD $0x3dc01004 // ldr q4, [x0,#64]
-	WORD $0x3dc02005 // ldr q5, [x0,#128]
+	WORD $0x3dc01404 // ldr q4, [x0,#80]
+	WORD $0x3dc03005 // ldr q5, [x0,#192]
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x540010ea // b.ge .+0x21c
 	WORD $0x9b067c27 // mul x7, x1, x6
 	WORD $0x8b070c88 // add x8, x4, x7, lsl #3
 	WORD $0x3dc00106 // ldr q6, [x8]
+	WORD $0x3dc01107 // ldr q7, [x8,#64]
+	WORD $0x3dc02108 // ldr q8, [x8,#128]
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x0e6168c6 // fcvtn v6.2s, v6.2d
 	WORD $0x8b0708a9 // add x9, x5, x7, lsl #2
-	WORD $0x4d40cd27 // ld1r {v7.2d}, [x9]
-	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
+	WORD $0x4d40cd29 // ld1r {v9.2d}, [x9]
+	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
 	WORD $0x8b070867 // add x7, x3, x7, lsl #2
 	WORD $0xfd0000e6 // str d6, [x7]
-	WORD $0x3dc01106 // ldr q6, [x8,#64]
-	WORD $0x4ee4d4c6 // fsub v6.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e6 // fsub v6.2d, v7.2d, v4.2d
 	WORD $0x0e6168c6 // fcvtn v6.2s, v6.2d
 	WORD $0x91008130 // add x16, x9, #0x20
-	WORD $0x4d40ce08 // ld1r {v8.2d}, [x16]
-	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
+	WORD $0x4d40ce07 // ld1r {v7.2d}, [x16]
+	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	WORD $0xfd0010e6 // str d6, [x7,#32]
-	WORD $0x3dc02106 // ldr q6, [x8,#128]
-	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
+	WORD $0x4ee5d506 // fsub v6.2d, v8.2d, v5.2d
 	WORD $0x0e6168c6 // fcvtn v6.2s, v6.2d
 	WORD $0x91010130 // add x16, x9, #0x40
-	WORD $0x4d40ce09 // ld1r {v9.2d}, [x16]
-	WORD $0x4ea9d4c9 // fsub v9.4s, v6.4s, v9.4s
+	WORD $0x4d40ce08 // ld1r {v8.2d}, [x16]
+	WORD $0x4ea8d4c8 // fsub v8.4s, v6.4s, v8.4s
 	WORD $0xfd0020e6 // str d6, [x7,#64]
-	WORD $0x6e27dce6 // fmul v6.4s, v7.4s, v7.4s
+	WORD $0x6e29dd26 // fmul v6.4s, v9.4s, v9.4s
+	WORD $0x4e27cce6 // fmla v6.4s, v7.4s, v7.4s
 	WORD $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
-	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
 	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
 	WORD $0x6ee6e407 // fcmgt v7.2d, v0.2d, v6.2d
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
@@ -2115,29 +2379,29 @@ TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e601cc7 // bsl v7.16b, v6.16b, v0.16b
 	WORD $0x4e66d446 // fadd v6.2d, v2.2d, v6.2d
 	WORD $0x3dc00509 // ldr q9, [x8,#16]
+	WORD $0x3dc0150a // ldr q10, [x8,#80]
+	WORD $0x3dc0250b // ldr q11, [x8,#144]
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x0e616929 // fcvtn v9.2s, v9.2d
 	WORD $0x91002130 // add x16, x9, #0x8
-	WORD $0x4d40ce0a // ld1r {v10.2d}, [x16]
-	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	WORD $0xfd0004e9 // str d9, [x7,#8]
-	WORD $0x3dc01509 // ldr q9, [x8,#80]
-	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
-	WORD $0x0e616929 // fcvtn v9.2s, v9.2d
-	WORD $0x9100a130 // add x16, x9, #0x28
-	WORD $0x4d40ce0b // ld1r {v11.2d}, [x16]
-	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
-	WORD $0xfd0014e9 // str d9, [x7,#40]
-	WORD $0x3dc02509 // ldr q9, [x8,#144]
-	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
-	WORD $0x0e616929 // fcvtn v9.2s, v9.2d
-	WORD $0x91012130 // add x16, x9, #0x48
 	WORD $0x4d40ce0c // ld1r {v12.2d}, [x16]
 	WORD $0x4eacd52c // fsub v12.4s, v9.4s, v12.4s
+	WORD $0xfd0004e9 // str d9, [x7,#8]
+	WORD $0x4ee4d549 // fsub v9.2d, v10.2d, v4.2d
+	WORD $0x0e616929 // fcvtn v9.2s, v9.2d
+	WORD $0x9100a130 // add x16, x9, #0x28
+	WORD $0x4d40ce0a // ld1r {v10.2d}, [x16]
+	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
+	WORD $0xfd0014e9 // str d9, [x7,#40]
+	WORD $0x4ee5d569 // fsub v9.2d, v11.2d, v5.2d
+	WORD $0x0e616929 // fcvtn v9.2s, v9.2d
+	WORD $0x91012130 // add x16, x9, #0x48
+	WORD $0x4d40ce0b // ld1r {v11.2d}, [x16]
+	WORD $0x4eabd52b // fsub v11.4s, v9.4s, v11.4s
 	WORD $0xfd0024e9 // str d9, [x7,#72]
-	WORD $0x6e2add49 // fmul v9.4s, v10.4s, v10.4s
+	WORD $0x6e2cdd89 // fmul v9.4s, v12.4s, v12.4s
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
 	WORD $0x4e2bcd69 // fmla v9.4s, v11.4s, v11.4s
-	WORD $0x4e2ccd89 // fmla v9.4s, v12.4s, v12.4s
 	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
 	WORD $0x6ee9e4ea // fcmgt v10.2d, v7.2d, v9.2d
 	WORD $0x6e671d2a // bsl v10.16b, v9.16b, v7.16b
@@ -2147,29 +2411,29 @@ TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e671d28 // bsl v8.16b, v9.16b, v7.16b
 	WORD $0x4e69d4c6 // fadd v6.2d, v6.2d, v9.2d
 	WORD $0x3dc00907 // ldr q7, [x8,#32]
+	WORD $0x3dc01909 // ldr q9, [x8,#96]
+	WORD $0x3dc0290a // ldr q10, [x8,#160]
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
 	WORD $0x91004130 // add x16, x9, #0x10
-	WORD $0x4d40ce09 // ld1r {v9.2d}, [x16]
-	WORD $0x4ea9d4e9 // fsub v9.4s, v7.4s, v9.4s
-	WORD $0xfd0008e7 // str d7, [x7,#16]
-	WORD $0x3dc01907 // ldr q7, [x8,#96]
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
-	WORD $0x9100c130 // add x16, x9, #0x30
-	WORD $0x4d40ce0a // ld1r {v10.2d}, [x16]
-	WORD $0x4eaad4ea // fsub v10.4s, v7.4s, v10.4s
-	WORD $0xfd0018e7 // str d7, [x7,#48]
-	WORD $0x3dc02907 // ldr q7, [x8,#160]
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
-	WORD $0x91014130 // add x16, x9, #0x50
 	WORD $0x4d40ce0c // ld1r {v12.2d}, [x16]
 	WORD $0x4eacd4ec // fsub v12.4s, v7.4s, v12.4s
+	WORD $0xfd0008e7 // str d7, [x7,#16]
+	WORD $0x4ee4d527 // fsub v7.2d, v9.2d, v4.2d
+	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
+	WORD $0x9100c130 // add x16, x9, #0x30
+	WORD $0x4d40ce09 // ld1r {v9.2d}, [x16]
+	WORD $0x4ea9d4e9 // fsub v9.4s, v7.4s, v9.4s
+	WORD $0xfd0018e7 // str d7, [x7,#48]
+	WORD $0x4ee5d547 // fsub v7.2d, v10.2d, v5.2d
+	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
+	WORD $0x91014130 // add x16, x9, #0x50
+	WORD $0x4d40ce0a // ld1r {v10.2d}, [x16]
+	WORD $0x4eaad4ea // fsub v10.4s, v7.4s, v10.4s
 	WORD $0xfd0028e7 // str d7, [x7,#80]
-	WORD $0x6e29dd27 // fmul v7.4s, v9.4s, v9.4s
+	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
+	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
 	WORD $0x4e2acd47 // fmla v7.4s, v10.4s, v10.4s
-	WORD $0x4e2ccd87 // fmla v7.4s, v12.4s, v12.4s
 	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
 	WORD $0x6ee7e509 // fcmgt v9.2d, v8.2d, v7.2d
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
@@ -2179,29 +2443,29 @@ TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	WORD $0x6e681ce9 // bsl v9.16b, v7.16b, v8.16b
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x3dc00d07 // ldr q7, [x8,#48]
+	WORD $0x3dc01d08 // ldr q8, [x8,#112]
+	WORD $0x3dc02d0b // ldr q11, [x8,#176]
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
 	WORD $0x91006130 // add x16, x9, #0x18
-	WORD $0x4d40ce08 // ld1r {v8.2d}, [x16]
-	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
-	WORD $0xfd000ce7 // str d7, [x7,#24]
-	WORD $0x3dc01d07 // ldr q7, [x8,#112]
-	WORD $0x4ee4d4e7 // fsub v7.2d, v7.2d, v4.2d
-	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
-	WORD $0x9100e130 // add x16, x9, #0x38
-	WORD $0x4d40ce0b // ld1r {v11.2d}, [x16]
-	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
-	WORD $0xfd001ce7 // str d7, [x7,#56]
-	WORD $0x3dc02d07 // ldr q7, [x8,#176]
-	WORD $0x4ee5d4e7 // fsub v7.2d, v7.2d, v5.2d
-	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
-	WORD $0x91016130 // add x16, x9, #0x58
 	WORD $0x4d40ce0c // ld1r {v12.2d}, [x16]
 	WORD $0x4eacd4ec // fsub v12.4s, v7.4s, v12.4s
+	WORD $0xfd000ce7 // str d7, [x7,#24]
+	WORD $0x4ee4d507 // fsub v7.2d, v8.2d, v4.2d
+	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
+	WORD $0x9100e130 // add x16, x9, #0x38
+	WORD $0x4d40ce08 // ld1r {v8.2d}, [x16]
+	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
+	WORD $0xfd001ce7 // str d7, [x7,#56]
+	WORD $0x4ee5d567 // fsub v7.2d, v11.2d, v5.2d
+	WORD $0x0e6168e7 // fcvtn v7.2s, v7.2d
+	WORD $0x91016130 // add x16, x9, #0x58
+	WORD $0x4d40ce0b // ld1r {v11.2d}, [x16]
+	WORD $0x4eabd4eb // fsub v11.4s, v7.4s, v11.4s
 	WORD $0xfd002ce7 // str d7, [x7,#88]
-	WORD $0x6e28dd07 // fmul v7.4s, v8.4s, v8.4s
+	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
+	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
 	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
-	WORD $0x4e2ccd87 // fmla v7.4s, v12.4s, v12.4s
 	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
 	WORD $0x6ee7e528 // fcmgt v8.2d, v9.2d, v7.2d
 	WORD $0x6e691ce8 // bsl v8.16b, v7.16b, v9.16b
@@ -2213,7 +2477,7 @@ TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	WORD $0x91002021 // add x1, x1, #0x8
 	WORD $0xeb02003f // cmp x1, x2
 	WORD $0x54ffef6b // b.lt .+0xfffffffffffffdec
-	WORD $0xf9407401 // ldr x1, [x0,#232]
+	WORD $0xf940bc01 // ldr x1, [x0,#376]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3d800421 // str q1, [x1,#16]
 	WORD $0x3d800822 // str q2, [x1,#32]
@@ -2636,17 +2900,17 @@ TEXT ·fold32_neon(SB), NOSPLIT, $0-8
 // func pairForce32_neon(frame *byte)
 TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0xf9402c01 // ldr x1, [x0,#88]
-	WORD $0xf9403002 // ldr x2, [x0,#96]
+	WORD $0xf9403401 // ldr x1, [x0,#104]
+	WORD $0xf9403802 // ldr x2, [x0,#112]
 	WORD $0xf9401803 // ldr x3, [x0,#48]
 	WORD $0xf9401c04 // ldr x4, [x0,#56]
 	WORD $0xf9402405 // ldr x5, [x0,#72]
 	WORD $0xf9402006 // ldr x6, [x0,#64]
-	WORD $0xf9403407 // ldr x7, [x0,#104]
-	WORD $0xf9403808 // ldr x8, [x0,#112]
-	WORD $0xf9403c09 // ldr x9, [x0,#120]
-	WORD $0xf940580a // ldr x10, [x0,#176]
-	WORD $0xf940680b // ldr x11, [x0,#208]
+	WORD $0xf9403c07 // ldr x7, [x0,#120]
+	WORD $0xf9404008 // ldr x8, [x0,#128]
+	WORD $0xf9404409 // ldr x9, [x0,#136]
+	WORD $0xf940600a // ldr x10, [x0,#192]
+	WORD $0xf940700b // ldr x11, [x0,#224]
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
@@ -2681,7 +2945,7 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x9100082e // add x14, x1, #0x2
 	WORD $0x8b0d006f // add x15, x3, x13
 	WORD $0x4d40c9e2 // ld1r {v2.4s}, [x15]
-	WORD $0x3dc03803 // ldr q3, [x0,#224]
+	WORD $0x3dc03c03 // ldr q3, [x0,#240]
 	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
 	WORD $0x910081f0 // add x16, x15, #0x20
 	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
@@ -2689,7 +2953,7 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x910101f0 // add x16, x15, #0x40
 	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
 	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc02806 // ldr q6, [x0,#160]
+	WORD $0x3dc02c06 // ldr q6, [x0,#176]
 	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
 	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
@@ -2721,16 +2985,16 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x8b0f00d3 // add x19, x6, x15
 	WORD $0x4d40ca71 // ld1r {v17.4s}, [x19]
 	WORD $0x6e2efc0e // fdiv v14.4s, v0.4s, v14.4s
-	WORD $0x3dc03012 // ldr q18, [x0,#192]
+	WORD $0x3dc03412 // ldr q18, [x0,#208]
 	WORD $0x6eb1e651 // fcmgt v17.4s, v18.4s, v17.4s
 	WORD $0x4e2e1e0e // and v14.16b, v16.16b, v14.16b
 	WORD $0x4e311def // and v15.16b, v15.16b, v17.16b
 	WORD $0x6e2dfc0d // fdiv v13.4s, v0.4s, v13.4s
 	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
 	WORD $0x910009ce // add x14, x14, #0x2
-	WORD $0x3dc0200f // ldr q15, [x0,#128]
-	WORD $0x3dc02010 // ldr q16, [x0,#128]
-	WORD $0x3dc02011 // ldr q17, [x0,#128]
+	WORD $0x3dc0240f // ldr q15, [x0,#144]
+	WORD $0x3dc02410 // ldr q16, [x0,#144]
+	WORD $0x3dc02411 // ldr q17, [x0,#144]
 	WORD $0x3dc00813 // ldr q19, [x0,#32]
 	WORD $0xeb0c01df // cmp x14, x12
 	WORD $0x54000a2a // b.ge .+0x144
@@ -2856,10 +3120,10 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d801262 // str q2, [x19,#64]
 	WORD $0x3d8011c7 // str q7, [x14,#64]
 	WORD $0x8a0b01ad // and x13, x13, x11
-	WORD $0x3dc03c02 // ldr q2, [x0,#240]
+	WORD $0x3dc04002 // ldr q2, [x0,#256]
 	WORD $0x4e0201e4 // tbl v4.16b, {v15.16b}, v2.16b
 	WORD $0x4e24d5e4 // fadd v4.4s, v15.4s, v4.4s
-	WORD $0x3dc04005 // ldr q5, [x0,#256]
+	WORD $0x3dc04405 // ldr q5, [x0,#272]
 	WORD $0x4e050087 // tbl v7.16b, {v4.16b}, v5.16b
 	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
 	WORD $0x8b0f00ce // add x14, x6, x15
@@ -2898,21 +3162,27 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 // func pairEnergy32_neon(frame *byte)
 TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
-	WORD $0xf9403c01 // ldr x1, [x0,#120]
-	WORD $0x3dc02800 // ldr q0, [x0,#160]
-	WORD $0x3dc02801 // ldr q1, [x0,#160]
-	WORD $0xf9404002 // ldr x2, [x0,#128]
+	WORD $0xf9404401 // ldr x1, [x0,#136]
+	WORD $0x3dc02c00 // ldr q0, [x0,#176]
+	WORD $0x3dc02c01 // ldr q1, [x0,#176]
+	WORD $0x3dc02c02 // ldr q2, [x0,#176]
+	WORD $0x3dc02c03 // ldr q3, [x0,#176]
+	WORD $0x3dc02c04 // ldr q4, [x0,#176]
+	WORD $0x3dc02c05 // ldr q5, [x0,#176]
+	WORD $0x3dc02c06 // ldr q6, [x0,#176]
+	WORD $0x3dc02c07 // ldr q7, [x0,#176]
+	WORD $0xf9404802 // ldr x2, [x0,#144]
 	WORD $0xf9402803 // ldr x3, [x0,#80]
 	WORD $0xf9402c04 // ldr x4, [x0,#88]
 	WORD $0xf9403405 // ldr x5, [x0,#104]
 	WORD $0xf9403006 // ldr x6, [x0,#96]
-	WORD $0xf9404407 // ldr x7, [x0,#136]
-	WORD $0xf9404808 // ldr x8, [x0,#144]
-	WORD $0xf9404c09 // ldr x9, [x0,#152]
-	WORD $0xf940700a // ldr x10, [x0,#224]
-	WORD $0xf940800b // ldr x11, [x0,#256]
+	WORD $0xf9404c07 // ldr x7, [x0,#152]
+	WORD $0xf9405008 // ldr x8, [x0,#160]
+	WORD $0xf9405409 // ldr x9, [x0,#168]
+	WORD $0xf940780a // ldr x10, [x0,#240]
+	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400282a // b.ge .+0x504
+	WORD $0x540031ea // b.ge .+0x63c
 	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
@@ -2942,301 +3212,391 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf98021c0 // prfm pldl1keep, [x14,#64]
 	WORD $0x9100082e // add x14, x1, #0x2
 	WORD $0x8b0d006f // add x15, x3, x13
-	WORD $0x4d40c9e2 // ld1r {v2.4s}, [x15]
-	WORD $0x3dc04403 // ldr q3, [x0,#272]
-	WORD $0x4e030042 // tbl v2.16b, {v2.16b}, v3.16b
+	WORD $0x4d40c9e8 // ld1r {v8.4s}, [x15]
+	WORD $0x3dc04809 // ldr q9, [x0,#288]
+	WORD $0x4e090108 // tbl v8.16b, {v8.16b}, v9.16b
 	WORD $0x910081f0 // add x16, x15, #0x20
-	WORD $0x4d40ca04 // ld1r {v4.4s}, [x16]
-	WORD $0x4e030084 // tbl v4.16b, {v4.16b}, v3.16b
+	WORD $0x4d40ca0a // ld1r {v10.4s}, [x16]
+	WORD $0x4e09014a // tbl v10.16b, {v10.16b}, v9.16b
 	WORD $0x910101f0 // add x16, x15, #0x40
-	WORD $0x4d40ca05 // ld1r {v5.4s}, [x16]
-	WORD $0x4e0300a5 // tbl v5.16b, {v5.16b}, v3.16b
-	WORD $0x3dc03406 // ldr q6, [x0,#208]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6e661c47 // bsl v7.16b, v2.16b, v6.16b
+	WORD $0x4d40ca0b // ld1r {v11.4s}, [x16]
+	WORD $0x4e09016b // tbl v11.16b, {v11.16b}, v9.16b
+	WORD $0x3dc0380c // ldr q12, [x0,#224]
+	WORD $0x6ea8e58d // fcmgt v13.4s, v12.4s, v8.4s
+	WORD $0x6e6c1d0d // bsl v13.16b, v8.16b, v12.16b
 	WORD $0x8b0e08af // add x15, x5, x14, lsl #2
 	WORD $0xb94001f3 // ldr w19, [x15]
 	WORD $0xb94005ef // ldr w15, [x15,#4]
 	WORD $0x8b130073 // add x19, x3, x19
-	WORD $0x3dc00262 // ldr q2, [x19]
+	WORD $0x3dc00268 // ldr q8, [x19]
 	WORD $0x8b0f006f // add x15, x3, x15
-	WORD $0x3dc001e8 // ldr q8, [x15]
-	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
-	WORD $0x3dc00a69 // ldr q9, [x19,#32]
-	WORD $0x3dc009ea // ldr q10, [x15,#32]
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
-	WORD $0x4ea4d54a // fsub v10.4s, v10.4s, v4.4s
-	WORD $0x3dc0126b // ldr q11, [x19,#64]
-	WORD $0x3dc011ec // ldr q12, [x15,#64]
-	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
-	WORD $0x4ea5d58c // fsub v12.4s, v12.4s, v5.4s
-	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
-	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
-	WORD $0x4e29cd2d // fmla v13.4s, v9.4s, v9.4s
-	WORD $0x4e2acd4e // fmla v14.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd6d // fmla v13.4s, v11.4s, v11.4s
-	WORD $0x4e2ccd8e // fmla v14.4s, v12.4s, v12.4s
-	WORD $0x3dc0000f // ldr q15, [x0]
-	WORD $0x6eade5f0 // fcmgt v16.4s, v15.4s, v13.4s
-	WORD $0x6eaee5f1 // fcmgt v17.4s, v15.4s, v14.4s
+	WORD $0x3dc001ee // ldr q14, [x15]
+	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
+	WORD $0x4eadd5ce // fsub v14.4s, v14.4s, v13.4s
+	WORD $0x3dc00a6f // ldr q15, [x19,#32]
+	WORD $0x3dc009f0 // ldr q16, [x15,#32]
+	WORD $0x4eaad5ef // fsub v15.4s, v15.4s, v10.4s
+	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
+	WORD $0x3dc01271 // ldr q17, [x19,#64]
+	WORD $0x3dc011f2 // ldr q18, [x15,#64]
+	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
+	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
+	WORD $0x6e28dd13 // fmul v19.4s, v8.4s, v8.4s
+	WORD $0x6e2eddd4 // fmul v20.4s, v14.4s, v14.4s
+	WORD $0x4e2fcdf3 // fmla v19.4s, v15.4s, v15.4s
+	WORD $0x4e30ce14 // fmla v20.4s, v16.4s, v16.4s
+	WORD $0x4e31ce33 // fmla v19.4s, v17.4s, v17.4s
+	WORD $0x4e32ce54 // fmla v20.4s, v18.4s, v18.4s
+	WORD $0x3dc00015 // ldr q21, [x0]
+	WORD $0x6eb3e6b6 // fcmgt v22.4s, v21.4s, v19.4s
+	WORD $0x6eb4e6b7 // fcmgt v23.4s, v21.4s, v20.4s
 	WORD $0x8a0a01af // and x15, x13, x10
-	WORD $0x4eb11e32 // mov v18.16b, v17.16b
-	WORD $0x6e6f1dd2 // bsl v18.16b, v14.16b, v15.16b
+	WORD $0x4eb71ef8 // mov v24.16b, v23.16b
+	WORD $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
 	WORD $0x8b0f00d3 // add x19, x6, x15
-	WORD $0x4d40ca73 // ld1r {v19.4s}, [x19]
-	WORD $0x6e2efdee // fdiv v14.4s, v15.4s, v14.4s
-	WORD $0x3dc03c14 // ldr q20, [x0,#240]
-	WORD $0x6eb3e693 // fcmgt v19.4s, v20.4s, v19.4s
-	WORD $0x4e2e1e2e // and v14.16b, v17.16b, v14.16b
-	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
-	WORD $0x4eb01e11 // mov v17.16b, v16.16b
-	WORD $0x6e6f1db1 // bsl v17.16b, v13.16b, v15.16b
-	WORD $0x6e2dfded // fdiv v13.4s, v15.4s, v13.4s
-	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
+	WORD $0x4d40ca79 // ld1r {v25.4s}, [x19]
+	WORD $0x6e34feb4 // fdiv v20.4s, v21.4s, v20.4s
+	WORD $0x3dc0401a // ldr q26, [x0,#256]
+	WORD $0x6eb9e759 // fcmgt v25.4s, v26.4s, v25.4s
+	WORD $0x4e341ef4 // and v20.16b, v23.16b, v20.16b
+	WORD $0x4e391ed6 // and v22.16b, v22.16b, v25.16b
+	WORD $0x4eb61ed7 // mov v23.16b, v22.16b
+	WORD $0x6e751e77 // bsl v23.16b, v19.16b, v21.16b
+	WORD $0x6e33feb3 // fdiv v19.4s, v21.4s, v19.4s
+	WORD $0x4e331ed3 // and v19.16b, v22.16b, v19.16b
 	WORD $0x910009ce // add x14, x14, #0x2
-	WORD $0x3dc02c10 // ldr q16, [x0,#176]
-	WORD $0x3dc02c13 // ldr q19, [x0,#176]
-	WORD $0x3dc02c15 // ldr q21, [x0,#176]
-	WORD $0x3d805004 // str q4, [x0,#320]
-	WORD $0x3d805405 // str q5, [x0,#336]
-	WORD $0x3d805807 // str q7, [x0,#352]
-	WORD $0x3dc04803 // ldr q3, [x0,#288]
+	WORD $0x3dc03016 // ldr q22, [x0,#192]
+	WORD $0x3dc03019 // ldr q25, [x0,#192]
+	WORD $0x3dc0301b // ldr q27, [x0,#192]
+	WORD $0x3dc0301c // ldr q28, [x0,#192]
+	WORD $0x3dc0301d // ldr q29, [x0,#192]
+	WORD $0x3dc0301e // ldr q30, [x0,#192]
+	WORD $0x3dc0301f // ldr q31, [x0,#192]
+	WORD $0x3dc03009 // ldr q9, [x0,#192]
+	WORD $0x3dc0300c // ldr q12, [x0,#192]
+	WORD $0x3dc0301a // ldr q26, [x0,#192]
+	WORD $0x3d805401 // str q1, [x0,#336]
+	WORD $0x3d805802 // str q2, [x0,#352]
+	WORD $0x3d805c03 // str q3, [x0,#368]
+	WORD $0x3d806004 // str q4, [x0,#384]
+	WORD $0x3d806405 // str q5, [x0,#400]
+	WORD $0x3d806806 // str q6, [x0,#416]
+	WORD $0x3d806c07 // str q7, [x0,#432]
+	WORD $0x3d80700a // str q10, [x0,#448]
+	WORD $0x3d80740b // str q11, [x0,#464]
+	WORD $0x3d80780d // str q13, [x0,#480]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54000f2a // b.ge .+0x1e4
+	WORD $0x540010ca // b.ge .+0x218
 	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
 	WORD $0xb9400033 // ldr w19, [x1]
 	WORD $0xb9400434 // ldr w20, [x1,#4]
 	WORD $0x8b130073 // add x19, x3, x19
-	WORD $0x3dc00264 // ldr q4, [x19]
+	WORD $0x3dc00261 // ldr q1, [x19]
 	WORD $0x8b140074 // add x20, x3, x20
-	WORD $0x3dc00285 // ldr q5, [x20]
-	WORD $0x3dc05806 // ldr q6, [x0,#352]
+	WORD $0x3dc00282 // ldr q2, [x20]
+	WORD $0x3dc07803 // ldr q3, [x0,#480]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x3dc00a64 // ldr q4, [x19,#32]
+	WORD $0x3dc00a85 // ldr q5, [x20,#32]
+	WORD $0x3dc07006 // ldr q6, [x0,#448]
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	WORD $0x3dc00a67 // ldr q7, [x19,#32]
-	WORD $0x3dc00a94 // ldr q20, [x20,#32]
-	WORD $0x3dc05016 // ldr q22, [x0,#320]
-	WORD $0x4eb6d4e7 // fsub v7.4s, v7.4s, v22.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x3dc01277 // ldr q23, [x19,#64]
-	WORD $0x3dc01298 // ldr q24, [x20,#64]
-	WORD $0x3dc05419 // ldr q25, [x0,#336]
-	WORD $0x4eb9d6f7 // fsub v23.4s, v23.4s, v25.4s
-	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x6e24dc9a // fmul v26.4s, v4.4s, v4.4s
-	WORD $0x6e25dcbb // fmul v27.4s, v5.4s, v5.4s
-	WORD $0x4e27ccfa // fmla v26.4s, v7.4s, v7.4s
-	WORD $0x4e34ce9b // fmla v27.4s, v20.4s, v20.4s
-	WORD $0x4e37cefa // fmla v26.4s, v23.4s, v23.4s
-	WORD $0x4e38cf1b // fmla v27.4s, v24.4s, v24.4s
-	WORD $0x6ebae5fc // fcmgt v28.4s, v15.4s, v26.4s
-	WORD $0x6ebbe5fd // fcmgt v29.4s, v15.4s, v27.4s
-	WORD $0x4ebc1f9e // mov v30.16b, v28.16b
-	WORD $0x6e6f1f5e // bsl v30.16b, v26.16b, v15.16b
-	WORD $0x4ebd1fbf // mov v31.16b, v29.16b
-	WORD $0x6e6f1f7f // bsl v31.16b, v27.16b, v15.16b
-	WORD $0x6e3afdfa // fdiv v26.4s, v15.4s, v26.4s
-	WORD $0x6e3bfdfb // fdiv v27.4s, v15.4s, v27.4s
-	WORD $0x4e3a1f9a // and v26.16b, v28.16b, v26.16b
-	WORD $0x4e3b1fbb // and v27.16b, v29.16b, v27.16b
+	WORD $0x3dc01267 // ldr q7, [x19,#64]
+	WORD $0x3dc0128a // ldr q10, [x20,#64]
+	WORD $0x3dc0740b // ldr q11, [x0,#464]
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	WORD $0x6e21dc2d // fmul v13.4s, v1.4s, v1.4s
+	WORD $0x6e22dc55 // fmul v21.4s, v2.4s, v2.4s
+	WORD $0x4e24cc8d // fmla v13.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb5 // fmla v21.4s, v5.4s, v5.4s
+	WORD $0x4e27cced // fmla v13.4s, v7.4s, v7.4s
+	WORD $0x4e2acd55 // fmla v21.4s, v10.4s, v10.4s
+	WORD $0x3dc00003 // ldr q3, [x0]
+	WORD $0x6eade466 // fcmgt v6.4s, v3.4s, v13.4s
+	WORD $0x6eb5e46b // fcmgt v11.4s, v3.4s, v21.4s
+	WORD $0x3d807c0a // str q10, [x0,#496]
+	WORD $0x4ea61cca // mov v10.16b, v6.16b
+	WORD $0x6e631daa // bsl v10.16b, v13.16b, v3.16b
+	WORD $0x3d808005 // str q5, [x0,#512]
+	WORD $0x4eab1d65 // mov v5.16b, v11.16b
+	WORD $0x6e631ea5 // bsl v5.16b, v21.16b, v3.16b
+	WORD $0x6e2dfc6d // fdiv v13.4s, v3.4s, v13.4s
+	WORD $0x6e35fc75 // fdiv v21.4s, v3.4s, v21.4s
+	WORD $0x4e2d1cc6 // and v6.16b, v6.16b, v13.16b
+	WORD $0x4e351d6b // and v11.16b, v11.16b, v21.16b
 	WORD $0xb85f8033 // ldur w19, [x1,#-8]
 	WORD $0xb85fc021 // ldur w1, [x1,#-4]
-	WORD $0x6e2dddbc // fmul v28.4s, v13.4s, v13.4s
-	WORD $0x6e2edddd // fmul v29.4s, v14.4s, v14.4s
-	WORD $0x6e2ddf8d // fmul v13.4s, v28.4s, v13.4s
-	WORD $0x6e2edfae // fmul v14.4s, v29.4s, v14.4s
-	WORD $0x3dc00806 // ldr q6, [x0,#32]
-	WORD $0x3dc0040f // ldr q15, [x0,#16]
-	WORD $0x4e2dcccf // fmla v15.4s, v6.4s, v13.4s
-	WORD $0x3dc00416 // ldr q22, [x0,#16]
-	WORD $0x4e2eccd6 // fmla v22.4s, v6.4s, v14.4s
-	WORD $0x6e3cdf9c // fmul v28.4s, v28.4s, v28.4s
-	WORD $0x6e3ddfbd // fmul v29.4s, v29.4s, v29.4s
-	WORD $0x6e3cddfc // fmul v28.4s, v15.4s, v28.4s
-	WORD $0x6e3dded6 // fmul v22.4s, v22.4s, v29.4s
-	WORD $0x3dc0101d // ldr q29, [x0,#64]
-	WORD $0x3dc00c0f // ldr q15, [x0,#48]
-	WORD $0x4e2dcfaf // fmla v15.4s, v29.4s, v13.4s
-	WORD $0x3dc00c06 // ldr q6, [x0,#48]
-	WORD $0x4e2ecfa6 // fmla v6.4s, v29.4s, v14.4s
-	WORD $0x6e2dddef // fmul v15.4s, v15.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x0e6179ee // fcvtl v14.2d, v15.2s
-	WORD $0x4e0301ef // tbl v15.16b, {v15.16b}, v3.16b
-	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
-	WORD $0x4e6ed40e // fadd v14.2d, v0.2d, v14.2d
-	WORD $0x4e6fd5cf // fadd v15.2d, v14.2d, v15.2d
-	WORD $0x6e31df91 // fmul v17.4s, v28.4s, v17.4s
-	WORD $0x0e617a2e // fcvtl v14.2d, v17.2s
-	WORD $0x0e6178cd // fcvtl v13.2d, v6.2s
-	WORD $0x4e030231 // tbl v17.16b, {v17.16b}, v3.16b
-	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
-	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
-	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	WORD $0x4e6ed42e // fadd v14.2d, v1.2d, v14.2d
-	WORD $0x4e6dd5ef // fadd v15.2d, v15.2d, v13.2d
-	WORD $0x4e71d5d1 // fadd v17.2d, v14.2d, v17.2d
-	WORD $0x4e66d5e0 // fadd v0.2d, v15.2d, v6.2d
-	WORD $0x6e32dec6 // fmul v6.4s, v22.4s, v18.4s
-	WORD $0x4ea2cf90 // fmls v16.4s, v28.4s, v2.4s
+	WORD $0x6e33de6d // fmul v13.4s, v19.4s, v19.4s
+	WORD $0x6e34de95 // fmul v21.4s, v20.4s, v20.4s
+	WORD $0x6e33ddb3 // fmul v19.4s, v13.4s, v19.4s
+	WORD $0x6e34deb4 // fmul v20.4s, v21.4s, v20.4s
+	WORD $0x3dc00803 // ldr q3, [x0,#32]
+	WORD $0x3d80840b // str q11, [x0,#528]
+	WORD $0x3dc0040b // ldr q11, [x0,#16]
+	WORD $0x4e33cc6b // fmla v11.4s, v3.4s, v19.4s
+	WORD $0x3d808805 // str q5, [x0,#544]
+	WORD $0x3dc00405 // ldr q5, [x0,#16]
+	WORD $0x4e34cc65 // fmla v5.4s, v3.4s, v20.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e35deb5 // fmul v21.4s, v21.4s, v21.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
+	WORD $0x3dc0100d // ldr q13, [x0,#64]
+	WORD $0x3dc00c15 // ldr q21, [x0,#48]
+	WORD $0x4e33cdb5 // fmla v21.4s, v13.4s, v19.4s
+	WORD $0x3dc00c03 // ldr q3, [x0,#48]
+	WORD $0x4e34cda3 // fmla v3.4s, v13.4s, v20.4s
+	WORD $0x6e33deb5 // fmul v21.4s, v21.4s, v19.4s
+	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
+	WORD $0x0e617ab4 // fcvtl v20.2d, v21.2s
+	WORD $0x0e617873 // fcvtl v19.2d, v3.2s
+	WORD $0x3dc04c0d // ldr q13, [x0,#304]
+	WORD $0x4e0d02b5 // tbl v21.16b, {v21.16b}, v13.16b
+	WORD $0x4e0d0063 // tbl v3.16b, {v3.16b}, v13.16b
+	WORD $0x0e617ab5 // fcvtl v21.2d, v21.2s
+	WORD $0x0e617863 // fcvtl v3.2d, v3.2s
+	WORD $0x4e74d414 // fadd v20.2d, v0.2d, v20.2d
+	WORD $0x4e75d695 // fadd v21.2d, v20.2d, v21.2d
+	WORD $0x4e73d6b5 // fadd v21.2d, v21.2d, v19.2d
+	WORD $0x4e37cd7c // fmla v28.4s, v11.4s, v23.4s
+	WORD $0x4e63d6a0 // fadd v0.2d, v21.2d, v3.2d
+	WORD $0x6e28dd63 // fmul v3.4s, v11.4s, v8.4s
+	WORD $0x4e38ccbc // fmla v28.4s, v5.4s, v24.4s
+	WORD $0x4e28cc7d // fmla v29.4s, v3.4s, v8.4s
+	WORD $0x6e2edcb5 // fmul v21.4s, v5.4s, v14.4s
+	WORD $0x6e2fdd78 // fmul v24.4s, v11.4s, v15.4s
+	WORD $0x4e2ecebd // fmla v29.4s, v21.4s, v14.4s
+	WORD $0x4e2fcf1e // fmla v30.4s, v24.4s, v15.4s
+	WORD $0x6e30dcb7 // fmul v23.4s, v5.4s, v16.4s
+	WORD $0x6e31dd74 // fmul v20.4s, v11.4s, v17.4s
+	WORD $0x4e30cefe // fmla v30.4s, v23.4s, v16.4s
+	WORD $0x4e31ce9f // fmla v31.4s, v20.4s, v17.4s
+	WORD $0x6e32dcb4 // fmul v20.4s, v5.4s, v18.4s
+	WORD $0x4e2fcc69 // fmla v9.4s, v3.4s, v15.4s
+	WORD $0x4e32ce9f // fmla v31.4s, v20.4s, v18.4s
+	WORD $0x4e31cc6c // fmla v12.4s, v3.4s, v17.4s
+	WORD $0x4e30cea9 // fmla v9.4s, v21.4s, v16.4s
+	WORD $0x4e31cf1a // fmla v26.4s, v24.4s, v17.4s
+	WORD $0x4e32ceac // fmla v12.4s, v21.4s, v18.4s
+	WORD $0x4e32cefa // fmla v26.4s, v23.4s, v18.4s
+	WORD $0x4ea8cd76 // fmls v22.4s, v11.4s, v8.4s
 	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00272 // ldr q18, [x19]
-	WORD $0x0e6178cf // fcvtl v15.2d, v6.2s
-	WORD $0x4e22cf92 // fmla v18.4s, v28.4s, v2.4s
-	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
-	WORD $0x3d800272 // str q18, [x19]
-	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	WORD $0x4ea9cf93 // fmls v19.4s, v28.4s, v9.4s
-	WORD $0x4e6fd632 // fadd v18.2d, v17.2d, v15.2d
-	WORD $0x3dc00a71 // ldr q17, [x19,#32]
-	WORD $0x4e66d641 // fadd v1.2d, v18.2d, v6.2d
-	WORD $0x4e29cf91 // fmla v17.4s, v28.4s, v9.4s
-	WORD $0x3d800a71 // str q17, [x19,#32]
-	WORD $0x4eabcf95 // fmls v21.4s, v28.4s, v11.4s
-	WORD $0x4ea8ced0 // fmls v16.4s, v22.4s, v8.4s
-	WORD $0x3dc01266 // ldr q6, [x19,#64]
+	WORD $0x3dc00263 // ldr q3, [x19]
+	WORD $0x4eaeccb6 // fmls v22.4s, v5.4s, v14.4s
+	WORD $0x4e28cd63 // fmla v3.4s, v11.4s, v8.4s
 	WORD $0x8b010081 // add x1, x4, x1
-	WORD $0x3dc00032 // ldr q18, [x1]
-	WORD $0x4e2bcf86 // fmla v6.4s, v28.4s, v11.4s
-	WORD $0x4e28ced2 // fmla v18.4s, v22.4s, v8.4s
-	WORD $0x3d801266 // str q6, [x19,#64]
-	WORD $0x3d800032 // str q18, [x1]
-	WORD $0x4eaaced3 // fmls v19.4s, v22.4s, v10.4s
-	WORD $0x3dc00826 // ldr q6, [x1,#32]
-	WORD $0x4e2acec6 // fmla v6.4s, v22.4s, v10.4s
-	WORD $0x3d800826 // str q6, [x1,#32]
-	WORD $0x4eacced5 // fmls v21.4s, v22.4s, v12.4s
-	WORD $0x3dc01026 // ldr q6, [x1,#64]
-	WORD $0x4e2ccec6 // fmla v6.4s, v22.4s, v12.4s
-	WORD $0x3d801026 // str q6, [x1,#64]
+	WORD $0x3dc00035 // ldr q21, [x1]
+	WORD $0x3d800263 // str q3, [x19]
+	WORD $0x4e2eccb5 // fmla v21.4s, v5.4s, v14.4s
+	WORD $0x4eafcd79 // fmls v25.4s, v11.4s, v15.4s
+	WORD $0x3d800035 // str q21, [x1]
+	WORD $0x3dc00a63 // ldr q3, [x19,#32]
+	WORD $0x4eb0ccb9 // fmls v25.4s, v5.4s, v16.4s
+	WORD $0x4e2fcd63 // fmla v3.4s, v11.4s, v15.4s
+	WORD $0x3dc00835 // ldr q21, [x1,#32]
+	WORD $0x3d800a63 // str q3, [x19,#32]
+	WORD $0x4e30ccb5 // fmla v21.4s, v5.4s, v16.4s
+	WORD $0x4eb1cd7b // fmls v27.4s, v11.4s, v17.4s
+	WORD $0x3d800835 // str q21, [x1,#32]
+	WORD $0x3dc01263 // ldr q3, [x19,#64]
+	WORD $0x4eb2ccbb // fmls v27.4s, v5.4s, v18.4s
+	WORD $0x4e31cd63 // fmla v3.4s, v11.4s, v17.4s
+	WORD $0x3dc0102b // ldr q11, [x1,#64]
+	WORD $0x3d801263 // str q3, [x19,#64]
+	WORD $0x4e32ccab // fmla v11.4s, v5.4s, v18.4s
+	WORD $0x3d80102b // str q11, [x1,#64]
 	WORD $0x910009ce // add x14, x14, #0x2
-	WORD $0x4ea41c82 // mov v2.16b, v4.16b
-	WORD $0x4ea51ca8 // mov v8.16b, v5.16b
-	WORD $0x4ea71ce9 // mov v9.16b, v7.16b
-	WORD $0x4eb41e8a // mov v10.16b, v20.16b
-	WORD $0x4eb71eeb // mov v11.16b, v23.16b
-	WORD $0x4eb81f0c // mov v12.16b, v24.16b
-	WORD $0x4eba1f4d // mov v13.16b, v26.16b
-	WORD $0x4ebb1f6e // mov v14.16b, v27.16b
-	WORD $0x4ebe1fd1 // mov v17.16b, v30.16b
-	WORD $0x4ebf1ff2 // mov v18.16b, v31.16b
-	WORD $0x3dc0000f // ldr q15, [x0]
+	WORD $0x3dc08010 // ldr q16, [x0,#512]
+	WORD $0x3dc07c12 // ldr q18, [x0,#496]
+	WORD $0x3dc08818 // ldr q24, [x0,#544]
+	WORD $0x3dc08414 // ldr q20, [x0,#528]
+	WORD $0x4ea11c28 // mov v8.16b, v1.16b
+	WORD $0x4ea21c4e // mov v14.16b, v2.16b
+	WORD $0x4ea41c8f // mov v15.16b, v4.16b
+	WORD $0x4ea71cf1 // mov v17.16b, v7.16b
+	WORD $0x4ea61cd3 // mov v19.16b, v6.16b
+	WORD $0x4eaa1d57 // mov v23.16b, v10.16b
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54fff12b // b.lt .+0xfffffffffffffe24
+	WORD $0x54ffef8b // b.lt .+0xfffffffffffffdf0
 	WORD $0x8b0c08ae // add x14, x5, x12, lsl #2
 	WORD $0xb85f81d3 // ldur w19, [x14,#-8]
 	WORD $0xb85fc1ce // ldur w14, [x14,#-4]
-	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
-	WORD $0x6e2eddc5 // fmul v5.4s, v14.4s, v14.4s
-	WORD $0x6e2ddc86 // fmul v6.4s, v4.4s, v13.4s
-	WORD $0x6e2edca7 // fmul v7.4s, v5.4s, v14.4s
-	WORD $0x3dc0080d // ldr q13, [x0,#32]
-	WORD $0x3dc0040e // ldr q14, [x0,#16]
-	WORD $0x4e26cdae // fmla v14.4s, v13.4s, v6.4s
-	WORD $0x3dc00414 // ldr q20, [x0,#16]
-	WORD $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
-	WORD $0x6e25de85 // fmul v5.4s, v20.4s, v5.4s
-	WORD $0x3dc0100e // ldr q14, [x0,#64]
-	WORD $0x3dc00c14 // ldr q20, [x0,#48]
-	WORD $0x4e26cdd4 // fmla v20.4s, v14.4s, v6.4s
-	WORD $0x3dc00c16 // ldr q22, [x0,#48]
-	WORD $0x4e27cdd6 // fmla v22.4s, v14.4s, v7.4s
-	WORD $0x6e26de86 // fmul v6.4s, v20.4s, v6.4s
-	WORD $0x6e27dec7 // fmul v7.4s, v22.4s, v7.4s
-	WORD $0x0e6178d4 // fcvtl v20.2d, v6.2s
-	WORD $0x4e0300c6 // tbl v6.16b, {v6.16b}, v3.16b
-	WORD $0x0e6178c6 // fcvtl v6.2d, v6.2s
-	WORD $0x4e74d414 // fadd v20.2d, v0.2d, v20.2d
-	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
-	WORD $0x6e31dc91 // fmul v17.4s, v4.4s, v17.4s
-	WORD $0x0e617a34 // fcvtl v20.2d, v17.2s
-	WORD $0x0e6178f6 // fcvtl v22.2d, v7.2s
-	WORD $0x4e030231 // tbl v17.16b, {v17.16b}, v3.16b
-	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
-	WORD $0x0e617a31 // fcvtl v17.2d, v17.2s
-	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
-	WORD $0x4e74d434 // fadd v20.2d, v1.2d, v20.2d
-	WORD $0x4e76d4c6 // fadd v6.2d, v6.2d, v22.2d
-	WORD $0x4e71d691 // fadd v17.2d, v20.2d, v17.2d
-	WORD $0x4e67d4c0 // fadd v0.2d, v6.2d, v7.2d
-	WORD $0x6e32dca6 // fmul v6.4s, v5.4s, v18.4s
-	WORD $0x4ea2cc90 // fmls v16.4s, v4.4s, v2.4s
+	WORD $0x6e33de6a // fmul v10.4s, v19.4s, v19.4s
+	WORD $0x6e34de8b // fmul v11.4s, v20.4s, v20.4s
+	WORD $0x6e33dd4d // fmul v13.4s, v10.4s, v19.4s
+	WORD $0x6e34dd73 // fmul v19.4s, v11.4s, v20.4s
+	WORD $0x3dc00814 // ldr q20, [x0,#32]
+	WORD $0x3dc00415 // ldr q21, [x0,#16]
+	WORD $0x4e2dce95 // fmla v21.4s, v20.4s, v13.4s
+	WORD $0x3dc00407 // ldr q7, [x0,#16]
+	WORD $0x4e33ce87 // fmla v7.4s, v20.4s, v19.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2adeaa // fmul v10.4s, v21.4s, v10.4s
+	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
+	WORD $0x3dc01015 // ldr q21, [x0,#64]
+	WORD $0x3dc00c07 // ldr q7, [x0,#48]
+	WORD $0x4e2dcea7 // fmla v7.4s, v21.4s, v13.4s
+	WORD $0x3dc00c06 // ldr q6, [x0,#48]
+	WORD $0x4e33cea6 // fmla v6.4s, v21.4s, v19.4s
+	WORD $0x6e2ddced // fmul v13.4s, v7.4s, v13.4s
+	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
+	WORD $0x0e6179a7 // fcvtl v7.2d, v13.2s
+	WORD $0x0e617a66 // fcvtl v6.2d, v19.2s
+	WORD $0x3dc04c05 // ldr q5, [x0,#304]
+	WORD $0x4e0501ad // tbl v13.16b, {v13.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x0e617a73 // fcvtl v19.2d, v19.2s
+	WORD $0x4e67d407 // fadd v7.2d, v0.2d, v7.2d
+	WORD $0x4e6dd4ed // fadd v13.2d, v7.2d, v13.2d
+	WORD $0x4e66d5ad // fadd v13.2d, v13.2d, v6.2d
+	WORD $0x4e37cd5c // fmla v28.4s, v10.4s, v23.4s
+	WORD $0x4e73d5a0 // fadd v0.2d, v13.2d, v19.2d
+	WORD $0x6e28dd4d // fmul v13.4s, v10.4s, v8.4s
+	WORD $0x4e38cd7c // fmla v28.4s, v11.4s, v24.4s
+	WORD $0x4e28cdbd // fmla v29.4s, v13.4s, v8.4s
+	WORD $0x6e2edd73 // fmul v19.4s, v11.4s, v14.4s
+	WORD $0x6e2fdd57 // fmul v23.4s, v10.4s, v15.4s
+	WORD $0x4e2ece7d // fmla v29.4s, v19.4s, v14.4s
+	WORD $0x4e2fcefe // fmla v30.4s, v23.4s, v15.4s
+	WORD $0x6e30dd78 // fmul v24.4s, v11.4s, v16.4s
+	WORD $0x6e31dd47 // fmul v7.4s, v10.4s, v17.4s
+	WORD $0x4e30cf1e // fmla v30.4s, v24.4s, v16.4s
+	WORD $0x4e31ccff // fmla v31.4s, v7.4s, v17.4s
+	WORD $0x6e32dd67 // fmul v7.4s, v11.4s, v18.4s
+	WORD $0x4e2fcda9 // fmla v9.4s, v13.4s, v15.4s
+	WORD $0x4e32ccff // fmla v31.4s, v7.4s, v18.4s
+	WORD $0x4e31cdac // fmla v12.4s, v13.4s, v17.4s
+	WORD $0x4e30ce69 // fmla v9.4s, v19.4s, v16.4s
+	WORD $0x4e31cefa // fmla v26.4s, v23.4s, v17.4s
+	WORD $0x4e32ce6c // fmla v12.4s, v19.4s, v18.4s
+	WORD $0x4e32cf1a // fmla v26.4s, v24.4s, v18.4s
+	WORD $0x4ea8cd56 // fmls v22.4s, v10.4s, v8.4s
 	WORD $0x8b130093 // add x19, x4, x19
-	WORD $0x3dc00267 // ldr q7, [x19]
-	WORD $0x0e6178d2 // fcvtl v18.2d, v6.2s
-	WORD $0x4e22cc87 // fmla v7.4s, v4.4s, v2.4s
-	WORD $0x4e0300c2 // tbl v2.16b, {v6.16b}, v3.16b
-	WORD $0x3d800267 // str q7, [x19]
-	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
-	WORD $0x4ea9cc93 // fmls v19.4s, v4.4s, v9.4s
-	WORD $0x4e72d626 // fadd v6.2d, v17.2d, v18.2d
-	WORD $0x3dc00a67 // ldr q7, [x19,#32]
-	WORD $0x4e62d4c1 // fadd v1.2d, v6.2d, v2.2d
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x3d800a67 // str q7, [x19,#32]
-	WORD $0x4eabcc95 // fmls v21.4s, v4.4s, v11.4s
-	WORD $0x4ea8ccb0 // fmls v16.4s, v5.4s, v8.4s
-	WORD $0x3dc01262 // ldr q2, [x19,#64]
+	WORD $0x3dc0026d // ldr q13, [x19]
+	WORD $0x4eaecd76 // fmls v22.4s, v11.4s, v14.4s
+	WORD $0x4e28cd4d // fmla v13.4s, v10.4s, v8.4s
 	WORD $0x8b0e008e // add x14, x4, x14
-	WORD $0x3dc001c6 // ldr q6, [x14]
-	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
-	WORD $0x4e28cca6 // fmla v6.4s, v5.4s, v8.4s
-	WORD $0x3d801262 // str q2, [x19,#64]
-	WORD $0x3d8001c6 // str q6, [x14]
-	WORD $0x4eaaccb3 // fmls v19.4s, v5.4s, v10.4s
-	WORD $0x3dc009c2 // ldr q2, [x14,#32]
-	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
-	WORD $0x3d8009c2 // str q2, [x14,#32]
-	WORD $0x4eacccb5 // fmls v21.4s, v5.4s, v12.4s
-	WORD $0x3dc011c2 // ldr q2, [x14,#64]
-	WORD $0x4e2ccca2 // fmla v2.4s, v5.4s, v12.4s
-	WORD $0x3d8011c2 // str q2, [x14,#64]
+	WORD $0x3dc001c8 // ldr q8, [x14]
+	WORD $0x3d80026d // str q13, [x19]
+	WORD $0x4e2ecd68 // fmla v8.4s, v11.4s, v14.4s
+	WORD $0x4eafcd59 // fmls v25.4s, v10.4s, v15.4s
+	WORD $0x3d8001c8 // str q8, [x14]
+	WORD $0x3dc00a68 // ldr q8, [x19,#32]
+	WORD $0x4eb0cd79 // fmls v25.4s, v11.4s, v16.4s
+	WORD $0x4e2fcd48 // fmla v8.4s, v10.4s, v15.4s
+	WORD $0x3dc009cd // ldr q13, [x14,#32]
+	WORD $0x3d800a68 // str q8, [x19,#32]
+	WORD $0x4e30cd6d // fmla v13.4s, v11.4s, v16.4s
+	WORD $0x4eb1cd5b // fmls v27.4s, v10.4s, v17.4s
+	WORD $0x3d8009cd // str q13, [x14,#32]
+	WORD $0x3dc01268 // ldr q8, [x19,#64]
+	WORD $0x4eb2cd7b // fmls v27.4s, v11.4s, v18.4s
+	WORD $0x4e31cd48 // fmla v8.4s, v10.4s, v17.4s
+	WORD $0x3dc011ca // ldr q10, [x14,#64]
+	WORD $0x3d801268 // str q8, [x19,#64]
+	WORD $0x4e32cd6a // fmla v10.4s, v11.4s, v18.4s
+	WORD $0x3d8011ca // str q10, [x14,#64]
+	WORD $0x0e617b88 // fcvtl v8.2d, v28.2s
+	WORD $0x4e05038a // tbl v10.16b, {v28.16b}, v5.16b
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	WORD $0x3dc05401 // ldr q1, [x0,#336]
+	WORD $0x4e68d428 // fadd v8.2d, v1.2d, v8.2d
+	WORD $0x4e6ad501 // fadd v1.2d, v8.2d, v10.2d
+	WORD $0x0e617ba8 // fcvtl v8.2d, v29.2s
+	WORD $0x4e0503aa // tbl v10.16b, {v29.16b}, v5.16b
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	WORD $0x3dc05802 // ldr q2, [x0,#352]
+	WORD $0x4e68d448 // fadd v8.2d, v2.2d, v8.2d
+	WORD $0x4e6ad502 // fadd v2.2d, v8.2d, v10.2d
+	WORD $0x0e617bc8 // fcvtl v8.2d, v30.2s
+	WORD $0x4e0503ca // tbl v10.16b, {v30.16b}, v5.16b
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	WORD $0x3dc05c03 // ldr q3, [x0,#368]
+	WORD $0x4e68d468 // fadd v8.2d, v3.2d, v8.2d
+	WORD $0x4e6ad503 // fadd v3.2d, v8.2d, v10.2d
+	WORD $0x0e617be8 // fcvtl v8.2d, v31.2s
+	WORD $0x4e0503ea // tbl v10.16b, {v31.16b}, v5.16b
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	WORD $0x3dc06004 // ldr q4, [x0,#384]
+	WORD $0x4e68d488 // fadd v8.2d, v4.2d, v8.2d
+	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
+	WORD $0x0e617928 // fcvtl v8.2d, v9.2s
+	WORD $0x4e050129 // tbl v9.16b, {v9.16b}, v5.16b
+	WORD $0x0e617929 // fcvtl v9.2d, v9.2s
+	WORD $0x3dc0640a // ldr q10, [x0,#400]
+	WORD $0x4e68d548 // fadd v8.2d, v10.2d, v8.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD $0x0e617989 // fcvtl v9.2d, v12.2s
+	WORD $0x4e05018a // tbl v10.16b, {v12.16b}, v5.16b
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	WORD $0x3dc06806 // ldr q6, [x0,#416]
+	WORD $0x4e69d4c9 // fadd v9.2d, v6.2d, v9.2d
+	WORD $0x4e6ad526 // fadd v6.2d, v9.2d, v10.2d
+	WORD $0x0e617b49 // fcvtl v9.2d, v26.2s
+	WORD $0x4e05034a // tbl v10.16b, {v26.16b}, v5.16b
+	WORD $0x0e61794a // fcvtl v10.2d, v10.2s
+	WORD $0x3dc06c07 // ldr q7, [x0,#432]
+	WORD $0x4e69d4e9 // fadd v9.2d, v7.2d, v9.2d
+	WORD $0x4e6ad527 // fadd v7.2d, v9.2d, v10.2d
 	WORD $0x8a0b01ad // and x13, x13, x11
-	WORD $0x3dc04c02 // ldr q2, [x0,#304]
-	WORD $0x4e020204 // tbl v4.16b, {v16.16b}, v2.16b
-	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
-	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x3dc05009 // ldr q9, [x0,#320]
+	WORD $0x4e0902ca // tbl v10.16b, {v22.16b}, v9.16b
+	WORD $0x4e2ad6ca // fadd v10.4s, v22.4s, v10.4s
+	WORD $0x4e05014b // tbl v11.16b, {v10.16b}, v5.16b
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x8b0f00ce // add x14, x6, x15
-	WORD $0x4d40c9c5 // ld1r {v5.4s}, [x14]
-	WORD $0x3dc03c06 // ldr q6, [x0,#240]
-	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x4d40c9cb // ld1r {v11.4s}, [x14]
+	WORD $0x3dc0400c // ldr q12, [x0,#256]
+	WORD $0x4e2ce56b // fcmeq v11.4s, v11.4s, v12.4s
+	WORD $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
 	WORD $0x8b0d008d // add x13, x4, x13
-	WORD $0x3dc001a5 // ldr q5, [x13]
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3d8001a4 // str q4, [x13]
-	WORD $0x4e020264 // tbl v4.16b, {v19.16b}, v2.16b
-	WORD $0x4e24d664 // fadd v4.4s, v19.4s, v4.4s
-	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4d40c9c5 // ld1r {v5.4s}, [x14]
-	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc009a5 // ldr q5, [x13,#32]
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3d8009a4 // str q4, [x13,#32]
-	WORD $0x4e0202a4 // tbl v4.16b, {v21.16b}, v2.16b
-	WORD $0x4e24d6a4 // fadd v4.4s, v21.4s, v4.4s
-	WORD $0x4e030085 // tbl v5.16b, {v4.16b}, v3.16b
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4d40c9c5 // ld1r {v5.4s}, [x14]
-	WORD $0x4e26e4a5 // fcmeq v5.4s, v5.4s, v6.4s
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
-	WORD $0x3dc011a5 // ldr q5, [x13,#64]
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3d8011a4 // str q4, [x13,#64]
+	WORD $0x3dc001ab // ldr q11, [x13]
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x3d8001aa // str q10, [x13]
+	WORD $0x4e09032a // tbl v10.16b, {v25.16b}, v9.16b
+	WORD $0x4e2ad72a // fadd v10.4s, v25.4s, v10.4s
+	WORD $0x4e05014b // tbl v11.16b, {v10.16b}, v5.16b
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4d40c9cb // ld1r {v11.4s}, [x14]
+	WORD $0x4e2ce56b // fcmeq v11.4s, v11.4s, v12.4s
+	WORD $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
+	WORD $0x3dc009ab // ldr q11, [x13,#32]
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x3d8009aa // str q10, [x13,#32]
+	WORD $0x4e09036a // tbl v10.16b, {v27.16b}, v9.16b
+	WORD $0x4e2ad76a // fadd v10.4s, v27.4s, v10.4s
+	WORD $0x4e05014b // tbl v11.16b, {v10.16b}, v5.16b
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4d40c9cb // ld1r {v11.4s}, [x14]
+	WORD $0x4e2ce56b // fcmeq v11.4s, v11.4s, v12.4s
+	WORD $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
+	WORD $0x3dc011ab // ldr q11, [x13,#64]
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x3d8011aa // str q10, [x13,#64]
 	WORD $0xaa0c0181 // orr x1, x12, x12
+	WORD $0x4ea81d05 // mov v5.16b, v8.16b
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffd82b // b.lt .+0xfffffffffffffb04
+	WORD $0x54ffce6b // b.lt .+0xfffffffffffff9cc
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
-	WORD $0x3dc02800 // ldr q0, [x0,#160]
+	WORD $0x3dc02c00 // ldr q0, [x0,#176]
 	WORD $0x3d800420 // str q0, [x1,#16]
 	WORD $0x3d800821 // str q1, [x1,#32]
 	WORD $0x3d800c20 // str q0, [x1,#48]
+	WORD $0x3d801022 // str q2, [x1,#64]
+	WORD $0x3d801420 // str q0, [x1,#80]
+	WORD $0x3d801823 // str q3, [x1,#96]
+	WORD $0x3d801c20 // str q0, [x1,#112]
+	WORD $0x3d802024 // str q4, [x1,#128]
+	WORD $0x3d802420 // str q0, [x1,#144]
+	WORD $0x3d802825 // str q5, [x1,#160]
+	WORD $0x3d802c20 // str q0, [x1,#176]
+	WORD $0x3d803026 // str q6, [x1,#192]
+	WORD $0x3d803420 // str q0, [x1,#208]
+	WORD $0x3d803827 // str q7, [x1,#224]
+	WORD $0x3d803c20 // str q0, [x1,#240]
 	RET

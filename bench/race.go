@@ -48,7 +48,7 @@ func (s *Suite) Race(ctx context.Context, cells []int, steps, rounds int) ([]*En
 	liquid := sim.State()
 	sim.Close()
 
-	job := peer.Job{System: liquid.DataFile(md.LJ), Cutoff: meltCutoff, TimeStep: meltTimeStep, Steps: steps}
+	job := peer.Job{System: liquid.Snapshot(md.LJ), Cutoff: meltCutoff, TimeStep: meltTimeStep, Steps: steps}
 	lammps := &Entry{Program: "LAMMPS", Precision: Double, Threads: 1, run: func() (peer.Result, error) { return peer.LAMMPS(ctx, job, peer.Fastest) }}
 	gromacs := &Entry{Program: "GROMACS", Precision: Single, Threads: 1, run: func() (peer.Result, error) { return peer.GROMACS(ctx, job) }}
 	var entries []*Entry

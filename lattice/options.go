@@ -2,6 +2,7 @@ package lattice
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
@@ -86,4 +87,23 @@ func (o Options) Check(dimensions int) error {
 	}
 	_, err := o.resolve(edges, 1)
 	return err
+}
+
+// CheckBox returns what is wrong with the options for particles in a box.
+func (o Options) CheckBox(box Box) error {
+	_, err := o.resolveIn(Box{Hi: [3]float64{1, 1, 1}, Flat: box.Flat}, 1)
+	return err
+}
+
+// resolveIn is resolve for particles. The ranks of a flat box may leave z out.
+func (o Options) resolveIn(box Box, worth int) (Options, error) {
+	if box.Flat && len(o.Decomposition) == 3 && o.Decomposition[2] == 1 {
+		o.Decomposition = o.Decomposition[:2]
+	}
+	edges := box.Edges()
+	o, err := o.resolve(edges[:box.Dimensions()], worth)
+	if box.Flat {
+		o.Decomposition = append(slices.Clone(o.Decomposition), 1)
+	}
+	return o, err
 }

@@ -56,15 +56,10 @@ func NewParticles(box Box, position [][3]float64, image [][3]int32, options Opti
 	if process.Any(count > MaxParticles || image != nil && len(image) != len(position)) {
 		return nil, fmt.Errorf("%d positions and %d images: give equally many, up to %d in all", len(position), len(image), MaxParticles)
 	}
-	edges := box.Edges()
-	if box.Flat && len(options.Decomposition) == 3 && options.Decomposition[2] == 1 {
-		options.Decomposition = options.Decomposition[:2]
-	}
-	options, err := options.resolve(edges[:box.Dimensions()], count/particlesPerRank)
+	options, err := options.resolveIn(box, count/particlesPerRank)
 	if err != nil {
 		return nil, err
 	}
-	options.Decomposition = append(slices.Clone(options.Decomposition), 1)[:3]
 	options.Threads = min(options.Threads, options.Decomposition.Size()/process.Count())
 	world, err := comms.NewJob(options.Decomposition.Size(), options.Threads)
 	if err != nil {

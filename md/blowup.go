@@ -38,8 +38,10 @@ func (s *Simulation) fail(err error) error {
 	if lost, ok := errors.AsType[*lattice.LostError](err); ok {
 		overlap := s.overlap || s.step == 0 && s.closeContact()
 		symptom := "went beyond the range of float64"
-		if finite(lost.Distance) {
-			symptom = fmt.Sprintf("jumped by about %.3g sigma", lost.Distance/s.config.Potential.Sigma)
+		if lost.Escaped {
+			symptom = "passed through a wall"
+		} else if finite(lost.Distance) {
+			symptom = fmt.Sprintf("jumped by about %.3g sigma", lost.Distance/s.small)
 		} else if overlap {
 			symptom = "met an infinite force"
 		}
@@ -50,13 +52,21 @@ func (s *Simulation) fail(err error) error {
 }
 
 // idOf returns an atom's id, from whichever process has it.
-func (s *Simulation) idOf(atom int) int64 {
+func (s *system) idOf(atom int) int64 {
 	id := make([]int64, 1)
-	if i := atom - s.first; i >= 0 && i < len(s.id) {
-		id[0] = s.id[i]
+	if i := atom - s.first; i >= 0 && i < len(s.atoms.ID) {
+		id[0] = s.atoms.ID[i]
 	}
 	process.Merge(id)
 	return id[0]
+}
+
+// checkSums returns an error unless what has just been measured is finite.
+func (s *Simulation) checkSums() error {
+	if !finite(s.energy() + s.sums.Virial + s.twiceKinetic()) {
+		return s.worstAtom()
+	}
+	return nil
 }
 
 // worstAtom names an atom whose force is not finite, or else the fastest.

@@ -64,7 +64,7 @@ func TestReproducibleOnAnyDecomposition(t *testing.T) {
 func TestReproducibleRunsKeepDistantForces(t *testing.T) {
 	for _, cutoff := range []float64{md.MixedReach, 6} {
 		r := cutoff - 0.01
-		state := &md.State{Box: lattice.Box{Hi: [3]float64{20, 20, 20}}, ID: []int64{1, 2}, Position: [][3]float64{{1, 1, 1}, {1 + r, 1, 1}}, Mass: 1}
+		state := &md.State{Box: lattice.Box{Hi: [3]float64{20, 20, 20}}, ID: []int64{1, 2}, Position: [][3]float64{{1, 1, 1}, {1 + r, 1, 1}}, Mass: []float64{1}}
 		force := make([][3]float64, 2)
 		start(t, state, md.Config{Potential: md.LennardJones{Epsilon: 1, Sigma: 1, Cutoff: cutoff},
 			Precision: lattice.Mixed, Machine: lattice.Options{Reproducible: true}}).Forces(force)
@@ -89,5 +89,6 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 
 func TestUnderMPI(t *testing.T) {
 	mpitest.Run(t, "TestReproducibleOnAnyDecomposition", "TestDropletIsBalanced", "TestCrystalEnergyInAnyBox",
-		"TestImagesFollowFreeFlight", "TestEnergyErrorIsOfSecondOrder")
+		"TestImagesFollowFreeFlight", "TestEnergyErrorIsOfSecondOrder", "TestEveryEnsembleResumesWithTheSameBits",
+		"TestMinimizeCopesWithOverlaps", "TestBlendKeepsTheProportions")
 }

@@ -1,4 +1,5 @@
-// Package md is molecular dynamics of Lennard-Jones atoms at constant energy.
+// Package md is molecular dynamics of atoms with a pair potential, at constant
+// energy, temperature or pressure.
 //
 //	state, err := md.FCC([3]int{20, 20, 20}, 0.8442)
 //	state.Thermalize(1.44, md.LJ, 1)
@@ -10,7 +11,8 @@
 //	err = sim.Run(ctx, 100)
 //	fmt.Println(sim.Thermo().Total)
 //
-// The force and the integrator are written as expressions, which package lattice
-// compiles. Conventions are those of LAMMPS. Packages datafile and h5md read
-// and write files.
+// Forces and integrators are written as expressions, which package lattice compiles,
+// so a [PairPotential] or a [Force] of the user's own is as fast as a built-in one.
+// Conventions are those of LAMMPS. Under MPI every call is collective. The folders
+// below this one hold the analysis and the file formats.
 package md

@@ -25,7 +25,7 @@ func melt(t testing.TB, cells int) *md.State { return fcc(t, cells, 0.8442, 1.44
 // start fills in the standard potential and time step where config has none.
 func start(t testing.TB, state *md.State, config md.Config) *md.Simulation {
 	t.Helper()
-	if config.Potential == (md.LennardJones{}) {
+	if config.Potential == nil {
 		config.Potential = standard
 	}
 	if config.TimeStep == 0 {

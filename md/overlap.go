@@ -3,6 +3,7 @@ package md
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/weft-hpc/weft/comms/process"
@@ -19,8 +20,8 @@ const (
 
 // checkCrowding refuses a heap of atoms at one place. The forces would show it
 // too, but only after the list has taken memory for every pair in the heap.
-func checkCrowding(state *State, lj LennardJones) error {
-	if lj.Epsilon == 0 {
+func (s *system) checkCrowding(state *State) error {
+	if !s.lennardJones() || slices.ContainsFunc(s.pairs, func(p Pair) bool { return p.Epsilon == 0 }) {
 		return nil
 	}
 	// Hashed counts keep all but the suspect cubes out of the map.
@@ -30,7 +31,7 @@ func checkCrowding(state *State, lj LennardJones) error {
 		var cube [3]uint64
 		for axis, edge := range edges {
 			turns := (x[axis] - state.Box.Lo[axis]) / edge
-			cube[axis] = uint64((turns - math.Floor(turns)) * edge * 4 / lj.Sigma)
+			cube[axis] = uint64((turns - math.Floor(turns)) * edge * 4 / s.small * s.scale.Value)
 		}
 		if count := &hashed[(cube[0]*73856093^cube[1]*19349663^cube[2]*83492791)%uint64(len(hashed))]; *count < crowd {
 			*count++
@@ -45,7 +46,10 @@ func checkCrowding(state *State, lj LennardJones) error {
 // their distance. Unlike the energy, it shows one bad pair among millions.
 func (s *Simulation) closeContact() bool {
 	var found atomic.Bool
-	limit := contactForce * s.config.Potential.Epsilon / s.config.Potential.Sigma
+	limit := contactForce * s.strong / s.small
+	if !s.lennardJones() {
+		limit = 1e150 // nothing is known of its forces but that they are finite
+	}
 	s.force.Read(func(_ int, f []float64) {
 		if !(f[0]*f[0]+f[1]*f[1]+f[2]*f[2] <= limit*limit) {
 			found.Store(true)

@@ -3,178 +3,171 @@ package md
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
 
-// Config is the settings of a simulation.
-type Config struct {
-	Units     Units
-	Potential LennardJones
-	TimeStep  float64
-	Precision lattice.Precision
-	// Machine says how to use the processor. The zero value takes all of it.
-	Machine lattice.Options
-	// Progress, if set, is called as each step begins, with its number.
-	Progress func(step int64)
-}
-
-// Simulation integrates Newton's equations by the velocity Verlet method.
+// Simulation is atoms in motion.
 type Simulation struct {
-	config Config
-	id     []int64 // of this process's share, whose numbers start at first
-	first  int
-	mass   float64
-	step   int64
-	failed error
+	*system
+	step     int64
+	extended extended
+	failed   error
 	// overlap is whether the start had a close contact.
 	overlap bool
 
-	particles       *lattice.Particles
-	velocity, force *lattice.ParticleField
-	pairs           *lattice.PairStencil
-	// A run of steps is begin, then forces and turn for each step but the last,
-	// then forces and finish. So only the last step passes twice over the atoms.
-	begin, turn, finish *lattice.Statement
+	integrator integrator
+	// measure sums the energy of the forces on single atoms, and motion.
+	measure []lattice.Line
+	motion  expr.Value // the sum of m v v, as xx, yy, zz, xy, xz and yz
 
-	sums    lattice.PairSums
-	squares float64 // the sum of v²
+	observers    []observer
+	displacement displacement
+	counter      *lattice.PairStencil // for distances beyond the cutoff
+	reach        float64              // of counter
+	parameters   []Parameter
 }
-
-// MixedReach is the longest cutoff, in sigma, at which a reproducible run can be in
-// mixed precision. Exact sums in float32 would round away the forces from further
-// off, so beyond it the run is in double.
-const MixedReach = 3
-
-// maxExtent bounds the box, in sigma. Up to there float64 resolves about 1e-8
-// sigma; far beyond, a step's move is rounded away and the atoms freeze.
-const maxExtent = 5e7
 
 // New starts a simulation at step 0 from a copy of the state, whose box must lie
 // within 5e7 sigma of the origin. Call Close when done.
 func New(state *State, config Config) (*Simulation, error) {
-	if err := process.Agree(errors.Join(state.check(), config.Potential.Check())); err != nil {
+	s, err := newSimulation(state, config)
+	if err == nil {
+		err = s.start(state)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if !positive(config.TimeStep) {
-		return nil, fmt.Errorf("the time step is %g: it must be positive", config.TimeStep)
-	}
-	if extent := state.Extent(); extent > maxExtent*config.Potential.Sigma {
-		return nil, fmt.Errorf("the box reaches %g from the origin, too far for float64 to resolve the atoms' motion: move or shrink it to lie within ±%g (%g sigma)",
-			extent, maxExtent*config.Potential.Sigma, maxExtent)
-	}
-	s := &Simulation{config: config, id: slices.Clone(state.ID), mass: state.Mass}
-	var err error
-	if s.particles, err = lattice.NewParticles(state.Box, state.Position, state.Image, config.Machine); err != nil {
-		var named error // by the process that has the atom
-		if lost, ok := errors.AsType[*lattice.LostError](err); ok {
-			named = fmt.Errorf("atom %d is at %v, too far from the box", state.ID[lost.Particle], state.Position[lost.Particle])
-		}
-		return nil, cmp.Or(process.Agree(named), err)
-	}
-	s.first, _ = s.particles.Share()
-	if err := s.prepare(state); err != nil {
-		s.Close()
-		return nil, err
-	}
+	s.extended.TwiceKinetic = s.twiceKinetic()
 	return s, nil
 }
 
-func (s *Simulation) prepare(state *State) (err error) {
-	p, lj := s.particles, s.config.Potential
-	if err := process.Agree(checkCrowding(state, lj)); err != nil {
-		return err
+// newSimulation returns one that has its settings and no particles.
+func newSimulation(state *State, config Config) (*Simulation, error) {
+	if t := config.Thermostat; t != nil {
+		config.Thermostat = new(*t)
+		config.Thermostat.Damping = cmp.Or(t.Damping, 100*config.TimeStep)
 	}
-	if s.velocity, err = p.NewField(expr.Vector(3)); err != nil {
-		return err
+	if b := config.Barostat; b != nil {
+		config.Barostat = &Barostat{b.Pressure, cmp.Or(b.Damping, 1000*config.TimeStep)}
 	}
-	if s.force, err = p.NewField(expr.Vector(3)); err != nil {
-		return err
+	system, err := describe(state, config)
+	if err != nil {
+		return nil, err
 	}
-	if process.Any(state.Velocity != nil) {
-		s.velocity.Fill(func(atom int, v []float64) {
-			if state.Velocity != nil {
-				copy(v, state.Velocity[atom-s.first][:])
-			}
-		})
-	}
+	return &Simulation{system: system, parameters: system.parameters()}, nil
+}
 
-	r := expr.NewSymbol("r", expr.Real)
-	options := lattice.PairOptions{Cutoff: lj.Cutoff, Precision: s.config.Precision, Force: 660 * lj.Epsilon * lj.Cutoff / (lj.Sigma * lj.Sigma),
-		Skin: min(max(0.3*lj.Sigma, 0.05*lj.Cutoff), 0.3*lj.Cutoff)}
-	if s.config.Machine.Reproducible && lj.Cutoff > MixedReach*lj.Sigma {
-		options.Precision = lattice.Double
-	}
-	if lj.Epsilon > 0 {
-		options.MaxMove = lj.Sigma // any further, and it could have jumped through another atom
-	}
-	if s.pairs, err = p.NewPairStencil(lj.energy(r), r, options); err != nil {
+// start places the atoms and measures them.
+func (s *Simulation) start(state *State) (err error) {
+	defer func() {
+		if err != nil {
+			s.Close()
+		}
+	}()
+	if err := s.place(state); err != nil {
 		return err
 	}
-
-	v, f := s.velocity, s.force
-	dt := s.config.TimeStep
-	halfKick := expr.NewParam(dt / 2 / (s.mass * unitSystems[s.config.Units].energy))
-	kick := lattice.Assign(v, expr.Add(v, expr.Mul(halfKick, f)))
-	drift := p.Move(expr.Mul(expr.NewParam(dt), v))
-	measure := lattice.SumInto(&s.squares, expr.Dot(v, v))
-	s.begin, s.turn, s.finish = p.Prepare(kick, drift), p.Prepare(kick, kick, drift), p.Prepare(kick, measure)
-	if err := s.conclude(p.Prepare(measure)); err != nil {
+	product := func(i int) expr.Expr {
+		return expr.Mul(s.symbols.Mass, expr.Component(s.velocity, [...]int{0, 1, 2, 0, 0, 1}[i]), expr.Component(s.velocity, [...]int{0, 1, 2, 1, 2, 2}[i]))
+	}
+	s.measure = append(s.weigh, lattice.SumInto(&s.motion, expr.Assemble(expr.Vector(6), product)))
+	if t := s.config.Thermostat; t != nil && t.Kind == NoseHoover {
+		s.integrator = newNoseHoover(s)
+	} else if s.integrator, err = newVerlet(s); err != nil {
 		return err
 	}
-	s.overlap = s.closeContact()
+	s.time.Value = float64(s.step) * s.config.TimeStep
+	if s.sums, err = s.stencil.Measure(s.force); err == nil {
+		s.prepare(s.complete, s.measure).Run()
+		err = s.checkSums()
+	}
+	if err != nil {
+		return s.fail(err)
+	}
+	s.overlap = s.step == 0 && s.closeContact()
 	return nil
 }
 
-// stopEvery is the steps between two times that processes agree on whether to stop.
-const stopEvery = 10
+// target returns kT during a step.
+func (s *Simulation) target(step int64) float64 {
+	return unitSystems[s.config.Units].boltzmann * s.config.Thermostat.at(step)
+}
+
+// observer is a function to call at the multiples of a step.
+type observer struct {
+	every   int64
+	observe func() error
+}
+
+// Observe has Run call a function after each step whose number is a multiple of
+// every, with all of the simulation's methods up to date. Its error ends that Run.
+func (s *Simulation) Observe(every int64, observe func() error) {
+	if every < 1 {
+		panic(lattice.UsageError("an observer needs a positive number of steps between calls"))
+	}
+	s.observers = append(s.observers, observer{every, observe})
+}
 
 // Run advances by so many steps. The result does not depend on how a run is cut
 // into calls. If ctx is cancelled, Run stops after a whole step and returns the
 // context's error, and the simulation can go on. After a [*BlowUpError] it cannot.
 func (s *Simulation) Run(ctx context.Context, steps int64) error {
-	if s.failed != nil || steps <= 0 {
-		return s.failed
+	for end := s.step + steps; s.step < end && s.failed == nil; {
+		last := end
+		for _, o := range s.observers {
+			last = min(last, s.step+o.every-s.step%o.every)
+		}
+		if err := s.runTo(ctx, last); err != nil {
+			return s.fail(err)
+		}
+		for _, o := range s.observers {
+			if s.step%o.every != 0 {
+				continue
+			}
+			if err := process.Agree(o.observe()); err != nil {
+				return err
+			}
+		}
+		if s.step < last || s.step < end && process.Any(ctx.Err() != nil) {
+			return cmp.Or(ctx.Err(), context.Canceled)
+		}
 	}
-	last := s.step + steps
-	for move := s.begin; ; move = s.turn {
+	return s.failed
+}
+
+// stopEvery is the steps between two times that processes agree on whether to stop.
+const stopEvery = 10
+
+// runTo stops at the given step, or earlier if ctx is cancelled.
+func (s *Simulation) runTo(ctx context.Context, end int64) error {
+	for first := true; ; first = false {
 		if s.step++; s.config.Progress != nil {
 			s.config.Progress(s.step)
 		}
-		move.Run()
-		if s.step == last {
-			return s.conclude(s.finish)
+		s.integrator.open(s.step, first)
+		s.time.Value = float64(s.step) * s.config.TimeStep
+		last := s.step == end || (process.Count() == 1 || s.step%stopEvery == 0) && process.Any(ctx.Err() != nil)
+		if err := s.integrator.close(last); err != nil {
+			return err
 		}
-		if (process.Count() == 1 || s.step%stopEvery == 0) && process.Any(ctx.Err() != nil) {
-			return cmp.Or(s.conclude(s.finish), ctx.Err(), context.Canceled)
-		}
-		if err := s.pairs.Forces(s.force); err != nil {
-			return s.fail(err)
+		if last {
+			return s.checkSums()
 		}
 	}
-}
-
-// conclude finds forces and energies, and runs a statement that sums v².
-func (s *Simulation) conclude(finish *lattice.Statement) (err error) {
-	if s.sums, err = s.pairs.Measure(s.force); err != nil {
-		return s.fail(err)
-	}
-	if finish.Run(); !finite(s.sums.Energy + s.sums.Virial + s.squares) {
-		return s.fail(s.worstAtom())
-	}
-	return nil
 }
 
 // Close frees the simulation's memory and threads.
-func (s *Simulation) Close() { s.particles.Close() }
+func (s *Simulation) Close() { s.close() }
 
-// Particles returns the set that holds the atoms, numbered in order of id.
+// Particles returns the set that holds the atoms, numbered in order of id. Under a
+// barostat its box and its positions keep the scale that they had at the start.
 func (s *Simulation) Particles() *lattice.Particles { return s.particles }
 
 // Pairs returns the stencil that computes the forces.
-func (s *Simulation) Pairs() *lattice.PairStencil { return s.pairs }
+func (s *Simulation) Pairs() *lattice.PairStencil { return s.stencil }
+
+// Atoms returns the symbols of an atom, for statements and sums over [Simulation.Particles].
+func (s *Simulation) Atoms() Atoms { return s.symbols }

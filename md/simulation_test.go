@@ -24,7 +24,7 @@ func readNIST(t *testing.T, number int) *md.State {
 	if err != nil {
 		t.Skip("the reference files are not here")
 	}
-	r, state, n := strings.NewReader(string(text)), &md.State{Mass: 1}, 0
+	r, state, n := strings.NewReader(string(text)), &md.State{Mass: []float64{1}}, 0
 	_, err = fmt.Fscan(r, &state.Box.Hi[0], &state.Box.Hi[1], &state.Box.Hi[2], &n)
 	state.ID, state.Position = make([]int64, n), make([][3]float64, n)
 	for i := 0; i < n && err == nil; i++ {
@@ -56,7 +56,7 @@ func TestNISTConfigurations(t *testing.T) {
 		for _, target := range simd.Supported() {
 			config := md.Config{Potential: md.LennardJones{Epsilon: 1, Sigma: 1, Cutoff: c.cutoff}, Machine: lattice.Options{Target: target}}
 			plain := start(t, state, config).Thermo()
-			config.Potential.Tail = true
+			config.Potential = md.LennardJones{Epsilon: 1, Sigma: 1, Cutoff: c.cutoff, Tail: true}
 			tail := start(t, state, config).Thermo().Potential - plain.Potential
 			for _, pair := range [][2]float64{{n * plain.Potential, c.energy}, {3 * state.Box.Volume() * plain.Pressure, c.virial}, {n * tail, c.tail}} {
 				off := math.Abs(pair[0]/pair[1] - 1)
@@ -126,7 +126,7 @@ func TestUnitsScaleOneRun(t *testing.T) {
 		md.Metal: {1.602176634e-19, 1e-12, 1e5},
 	} {
 		state := fcc(t, 3, 0.8442/math.Pow(sigma, 3), 0)
-		state.Mass = mass
+		state.Mass[0] = mass
 		state.Thermalize(1.44*kelvin, units, 1)
 		lj := md.LennardJones{Epsilon: joule / u.energy, Sigma: sigma, Cutoff: 2.5 * sigma}
 		got := run(t, start(t, state, md.Config{Units: units, Potential: lj, TimeStep: 0.005 * tau / u.time}), 20)

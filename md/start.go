@@ -1,29 +1,30 @@
 package md
 
 import (
-	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
-	"github.com/weft-hpc/weft/md/snapshot"
 	"github.com/weft-hpc/weft/simd"
 )
 
 // bytesPerAtom is the least memory that a simulation and its state take.
 const bytesPerAtom = 300
 
-// FCC returns atoms of mass 1 at rest on a face-centred cubic crystal, with so
-// many unit cells of four atoms on each axis. Under MPI it returns this
-// process's share.
-func FCC(cells [3]int, density float64) (*State, error) {
-	atoms := 4 * float64(cells[0]) * float64(cells[1]) * float64(cells[2])
-	if slices.Min(cells[:]) < 1 || atoms > lattice.MaxParticles {
-		return nil, fmt.Errorf("%dx%dx%d cells hold %.3g atoms: a run takes from 1 to %d", cells[0], cells[1], cells[2], atoms, lattice.MaxParticles)
+// newState returns this process's share of so many atoms of mass 1, numbered from 1,
+// in a box from the origin of the given proportions. Two of those make it flat.
+// place gives an atom's position in the units of the proportions.
+func newState(atoms, density float64, shape []float64, place func(atom int) [3]float64) (*State, error) {
+	if !(atoms >= 1 && atoms <= lattice.MaxParticles) {
+		return nil, fmt.Errorf("that is %.3g atoms: a run takes from 1 to %d", atoms, lattice.MaxParticles)
 	}
 	if !positive(density) {
 		return nil, fmt.Errorf("the density is %g: it must be positive", density)
@@ -31,94 +32,166 @@ func FCC(cells [3]int, density float64) (*State, error) {
 	if err := process.Agree(simd.CheckMemory(atoms * bytesPerAtom / float64(process.Count()))); err != nil {
 		return nil, fmt.Errorf("%.0f atoms: %w", atoms, err)
 	}
-	a := math.Cbrt(4 / density)
 	first, end := process.Share(int(atoms))
-	s := &State{ID: make([]int64, end-first), Position: make([][3]float64, end-first), Mass: 1}
-	for axis, n := range cells {
-		s.Box.Hi[axis] = a * float64(n)
+	s := &State{ID: make([]int64, end-first), Position: make([][3]float64, end-first), Mass: []float64{1}}
+	unit := math.Cbrt(atoms / floats.Prod(shape) / density)
+	if len(shape) == 2 {
+		unit = math.Sqrt(atoms / floats.Prod(shape) / density)
+		s.Box = lattice.Box{Lo: [3]float64{2: -0.5}, Hi: [3]float64{2: 0.5}, Open: [3]bool{2: true}, Flat: true}
 	}
-	basis := [4][3]float64{{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}
+	floats.ScaleTo(s.Box.Hi[:len(shape)], unit, shape)
 	for i := range s.ID {
-		cell, site := (first+i)/4, &basis[(first+i)%4]
-		for axis := 2; axis >= 0; axis-- {
-			s.Position[i][axis], cell = a*(float64(cell%cells[axis])+site[axis]), cell/cells[axis]
-		}
-		s.ID[i] = int64(first + i + 1)
+		x := place(first + i)
+		s.ID[i], s.Position[i] = int64(first+i+1), [3]float64{unit * x[0], unit * x[1], unit * x[2]}
 	}
 	return s, nil
 }
 
-// Thermalize draws velocities from Maxwell's distribution, takes out the total
-// momentum, and scales them to exactly the given temperature. The result depends
-// on the seed and the ids, and not on how processes share the atoms.
-func (s *State) Thermalize(temperature float64, units Units, seed uint64) {
-	// The draws are so coarse, and their squares so split, that these sums are exact.
-	var sums [6]float64
-	count, momentum, upper, lower := &sums[0], sums[1:4], &sums[4], &sums[5]
-	s.Velocity = make([][3]float64, len(s.ID))
+// crystal repeats a unit cell of the given proportions. Its basis is in fractions.
+func crystal(cells []int, density float64, cell []float64, basis [][3]float64) (*State, error) {
+	atoms, shape := float64(len(basis)), slices.Clone(cell)
+	for axis, n := range cells {
+		atoms, shape[axis] = atoms*float64(max(0, n)), shape[axis]*float64(n)
+	}
+	return newState(atoms, density, shape, func(atom int) (x [3]float64) {
+		index, site := atom/len(basis), &basis[atom%len(basis)]
+		for axis, n := range slices.Backward(cells) {
+			x[axis], index = cell[axis]*(float64(index%n)+site[axis]), index/n
+		}
+		return x
+	})
+}
+
+// FCC returns atoms of mass 1 at rest on a face-centred cubic crystal, with so
+// many unit cells of four atoms on each axis. Like Hexagonal and Scattered, under
+// MPI it returns this process's share.
+func FCC(cells [3]int, density float64) (*State, error) {
+	return crystal(cells[:], density, []float64{1, 1, 1}, [][3]float64{{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}})
+}
+
+// Hexagonal returns a flat crystal, whose cells have two atoms and are √3 times as
+// long in y as in x.
+func Hexagonal(cells [2]int, density float64) (*State, error) {
+	return crystal(cells[:], density, []float64{1, math.Sqrt(3)}, [][3]float64{{0, 0, 0}, {0.5, 0.5, 0}})
+}
+
+// Scattered returns atoms at independent random places in a cube, or in a square if
+// flat. They overlap, so [Minimize] must come before any dynamics.
+func Scattered(atoms int, density float64, flat bool, seed uint64) (*State, error) {
+	shape, stream := []float64{1, 1, 1}, streams(seed, forPositions)
+	if flat {
+		shape = shape[:2]
+	}
+	return newState(float64(atoms), density, shape, func(atom int) (x [3]float64) {
+		rng := stream(uint64(atom))
+		for axis := range shape {
+			x[axis] = rng.Float64()
+		}
+		return x
+	})
+}
+
+// The uses of one seed.
+const (
+	forVelocities uint64 = iota << 62
+	forPositions
+	forTypes
+)
+
+// streams returns a function that gives the random numbers of one atom.
+func streams(seed, use uint64) func(key uint64) *rand.Rand {
 	source := new(rand.PCG)
 	rng := rand.New(source)
+	return func(key uint64) *rand.Rand {
+		source.Seed(key^use, seed)
+		source.Seed(source.Uint64(), source.Uint64()) // close keys give unrelated streams
+		return rng
+	}
+}
+
+// Pad adds empty space at both ends of an axis, which makes a slab of a bulk. It first
+// wraps the atoms along that axis, and forgets their images.
+func (s *State) Pad(axis int, gap float64) error {
+	if s.Box.Tilt != [3]float64{} || axis >= s.Box.Dimensions() {
+		return fmt.Errorf("the box cannot be padded in %c: it must have that axis, and no tilt", "xyz"[axis])
+	}
+	lo, length := s.Box.Lo[axis], s.Box.Edges()[axis]
+	for i := 0; !s.Box.Open[axis] && i < len(s.Position); i++ {
+		s.Position[i][axis] -= length * math.Floor((s.Position[i][axis]-lo)/length)
+	}
+	s.Box.Lo[axis], s.Box.Hi[axis], s.Image = lo-gap, s.Box.Hi[axis]+gap, nil
+	return nil
+}
+
+// Blend gives the atoms types at random, in the given proportions as nearly as
+// whole numbers can, and gives each type the mass 1. The result does not depend on
+// how processes share the atoms.
+func (s *State) Blend(proportions []float64, seed uint64) error {
+	if len(proportions) == 0 || !(floats.Min(proportions) >= 0 && positive(floats.Sum(proportions))) {
+		return fmt.Errorf("the proportions are %v: none may be negative, and some must be positive", proportions)
+	}
+	var first, atoms uint64
+	for i, share := range process.Gather([]int64{int64(len(s.ID))}) {
+		if atoms += uint64(share[0]); i < process.Index() {
+			first = atoms
+		}
+	}
+	ends := floats.CumSum(make([]float64, len(proportions)), proportions)
+	for t, sum := range ends {
+		ends[t] = math.Round(sum / ends[len(ends)-1] * float64(atoms))
+	}
+	// A Feistel network permutes the numbers below a power of four. Applied until the
+	// result is an atom's, it permutes the atoms.
+	half, stream := (bits.Len64(atoms)+1)/2, streams(seed, forTypes)
+	s.Type, s.Mass, s.Names = make([]int32, len(s.ID)), slices.Repeat([]float64{1}, len(proportions)), nil
+	for i := range s.Type {
+		place := first + uint64(i)
+		for again := true; again; again = place >= atoms {
+			for round := range uint64(4) {
+				low := place & (1<<half - 1)
+				place = low<<half | (place>>half^stream(low<<2|round).Uint64())&(1<<half-1)
+			}
+		}
+		s.Type[i] = int32(1 + sort.SearchFloat64s(ends, float64(place+1)))
+	}
+	return nil
+}
+
+// Thermalize draws velocities from Maxwell's distribution, takes out the total
+// momentum, and scales them to exactly the given temperature. The result depends
+// on the seed and the ids, and not on how processes share the atoms. Every atom's
+// type must have a mass.
+func (s *State) Thermalize(temperature float64, units Units, seed uint64) {
+	// The draws are so coarse, and their squares so split, that these sums are exact.
+	// After the two parts of the squares, each type has its count and its three sums.
+	sums, d := make([]float64, 2+4*len(s.Mass)), s.Box.Dimensions()
+	s.Velocity = make([][3]float64, len(s.ID))
+	stream := streams(seed, forVelocities)
 	for i, id := range s.ID {
-		source.Seed(uint64(id), seed)
-		source.Seed(source.Uint64(), source.Uint64()) // close ids give unrelated streams
-		for c := range momentum {
+		rng, own := stream(uint64(id)), sums[4*s.typeOf(i)-2:]
+		for c := range d {
 			v := math.RoundToEven(rng.NormFloat64()*0x1p18) * 0x1p-18
 			high := math.RoundToEven(v*v*0x1p14) * 0x1p-14
-			s.Velocity[i][c], momentum[c], *upper, *lower = v, momentum[c]+v, *upper+high, *lower+(v*v-high)
+			s.Velocity[i][c], own[1+c], sums[0], sums[1] = v, own[1+c]+v, sums[0]+high, sums[1]+(v*v-high)
 		}
-		*count++
+		own[0]++
 	}
-	process.Reduce(sums[:], comms.Sum)
-	squares := *upper + *lower
-	for _, p := range momentum {
-		squares -= p * p / *count
+	process.Reduce(sums, comms.Sum)
+	var count, mass float64
+	momentum := make([]float64, 3)
+	for t, m := range s.Mass {
+		own := sums[2+4*t:][:4]
+		count, mass = count+own[0], mass+m*own[0]
+		floats.AddScaled(momentum, math.Sqrt(m), own[1:])
 	}
 	u, scale := unitSystems[units], 0.0
-	if *count > 1 {
-		scale = math.Sqrt(freedom(int(*count)) * u.boltzmann * temperature / (u.energy * s.Mass * squares))
+	if count > 1 {
+		scale = math.Sqrt(float64(d) * (count - 1) * u.boltzmann * temperature / (u.energy * (sums[0] + sums[1] - floats.Dot(momentum, momentum)/mass)))
 	}
 	for i := range s.Velocity {
+		root := math.Sqrt(s.Mass[s.typeOf(i)-1])
 		for c, p := range momentum {
-			s.Velocity[i][c] = (s.Velocity[i][c] - p / *count) * scale
+			s.Velocity[i][c] = (s.Velocity[i][c]/root - p/mass) * scale
 		}
 	}
-}
-
-// freedom returns the degrees of freedom of n atoms whose momentum is fixed.
-func freedom(n int) float64 { return float64(3*n - 3) }
-
-func positive(x float64) bool { return x > 0 && finite(x) }
-
-// FromDataFile returns the atoms of a LAMMPS data file, sharing its slices, and
-// their type. Mass is zero if the file has none. It refuses a tilted box and atoms
-// of several types. Under MPI each process passes its share.
-func FromDataFile(f *snapshot.Snapshot) (s *State, species int32, err error) {
-	if f.Tilt != [3]float64{} {
-		return nil, 0, fmt.Errorf("the box is triclinic (xy xz yz = %g %g %g), and only orthogonal boxes are supported", f.Tilt[0], f.Tilt[1], f.Tilt[2])
-	}
-	var first []int64 // the id and the type of the first atom
-	if len(f.ID) > 0 {
-		first = []int64{f.ID[0], int64(f.Type[0])}
-	}
-	if first = slices.Concat(process.Gather(first)...); len(first) == 0 {
-		return nil, 0, errors.New("there are no atoms")
-	}
-	species = int32(first[1])
-	if i := slices.IndexFunc(f.Type, func(t int32) bool { return t != species }); i >= 0 {
-		err = fmt.Errorf("atom %d has type %d and atom %d has type %d, and only one type in a run is supported", first[0], species, f.ID[i], f.Type[i])
-	}
-	if err := process.Agree(err); err != nil {
-		return nil, 0, err
-	}
-	s = &State{Box: lattice.Box{Lo: f.Lo, Hi: f.Hi}, ID: f.ID, Position: f.Position, Image: f.Image, Velocity: f.Velocity}
-	if f.Mass != nil {
-		s.Mass = f.Mass[species-1]
-	}
-	return s, species, nil
-}
-
-// DataFile returns the state as a LAMMPS data file, sharing its slices.
-func (s *State) DataFile(units Units) *snapshot.Snapshot {
-	return &snapshot.Snapshot{Units: units.String(), Lo: s.Box.Lo, Hi: s.Box.Hi, Types: 1, Mass: []float64{s.Mass},
-		ID: s.ID, Type: slices.Repeat([]int32{1}, len(s.ID)), Position: s.Position, Image: s.Image, Velocity: s.Velocity}
 }

@@ -36,6 +36,8 @@ type Result struct {
 	// temperature counts 3N-3 degrees of freedom, and pressure includes the
 	// kinetic term.
 	Temperature, Potential, Kinetic, Pressure float64
+	// PressureTensor is xx, yy, zz, xy, xz and yz, from LAMMPS only.
+	PressureTensor [6]float64
 }
 
 func (j Job) check() error {

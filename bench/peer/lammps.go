@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/weft-hpc/weft/md/datafile"
+	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // Mode is how LAMMPS is run.
@@ -24,17 +25,32 @@ const (
 
 // LAMMPS runs the job in LAMMPS.
 func LAMMPS(ctx context.Context, job Job, mode Mode) (Result, error) {
-	r, err := runLAMMPS(ctx, job, mode)
+	if err := job.check(); err != nil {
+		return Result{}, fmt.Errorf("LAMMPS: %w", err)
+	}
+	commands := fmt.Sprintf("mass 1 1\npair_style lj/cut %v\npair_coeff 1 1 1 1\ntimestep %v\nfix motion all nve", job.Cutoff, job.TimeStep)
+	return Deck{job.atoms(), commands, job.Steps}.Run(ctx, mode)
+}
+
+// Deck is any run of LAMMPS.
+type Deck struct {
+	// System gives the units, the box, the atoms and their masses.
+	System *snapshot.Snapshot
+	// Commands sets up the potential and the fixes.
+	Commands string
+	Steps    int
+}
+
+// Run runs the deck in LAMMPS.
+func (d Deck) Run(ctx context.Context, mode Mode) (Result, error) {
+	r, err := d.run(ctx, mode)
 	if err != nil {
 		return Result{}, fmt.Errorf("LAMMPS: %w", err)
 	}
 	return r, nil
 }
 
-func runLAMMPS(ctx context.Context, job Job, mode Mode) (Result, error) {
-	if err := job.check(); err != nil {
-		return Result{}, err
-	}
+func (d Deck) run(ctx context.Context, mode Mode) (Result, error) {
 	args := []string{"-in", "job.in", "-log", "none", "-nocite"}
 	var style, rebuild string
 	switch mode {
@@ -52,12 +68,21 @@ func runLAMMPS(ctx context.Context, job Job, mode Mode) (Result, error) {
 	}
 
 	var data bytes.Buffer
-	if err := datafile.Write(&data, job.atoms()); err != nil {
+	system, dimensions, boundary := *d.System, 3, []string{"p", "p", "p"}
+	if system.PairStyle, system.Pairs = "", nil; system.Flat {
+		dimensions = 2
+	}
+	for axis, open := range system.Open[:dimensions] {
+		if open {
+			boundary[axis] = "f"
+		}
+	}
+	if err := datafile.Write(&data, &system); err != nil {
 		return Result{}, err
 	}
 	files := map[string][]byte{
 		"job.data": data.Bytes(),
-		"job.in":   fmt.Appendf(nil, lammpsScript, job.Cutoff, skin, rebuild, job.TimeStep, job.Steps),
+		"job.in":   fmt.Appendf(nil, lammpsScript, cmp.Or(system.Units, "lj"), dimensions, strings.Join(boundary, " "), skin, rebuild, d.Commands, d.Steps),
 	}
 	return inWorkspace(program, files, func(w workspace) (Result, error) {
 		output, err := w.run(ctx, "", args...)
@@ -65,25 +90,26 @@ func runLAMMPS(ctx context.Context, job Job, mode Mode) (Result, error) {
 			return Result{}, err
 		}
 		r, err := parseLAMMPS(output)
+		t := &r.PressureTensor
+		err = cmp.Or(err, scanLabelled(output, "Tensor:", &t[0], &t[1], &t[2], &t[3], &t[4], &t[5]))
 		r.Settings = fmt.Sprintf("double precision, 1 thread, %s, skin %g, neigh_modify %s", style, skin, rebuild)
 		return r, err
 	})
 }
 
-const lammpsScript = `units lj
+const lammpsScript = `units %s
+dimension %d
+boundary %s
 atom_style atomic
 read_data job.data
-mass 1 1
-pair_style lj/cut %v
-pair_coeff 1 1 1 1
 neighbor %v bin
 neigh_modify %s
-timestep %v
-fix motion all nve
-thermo_style custom step temp pe ke press
+%s
+thermo_style custom step temp pe ke press pxy
 thermo_modify norm yes
 run %d post no
 print "Last step: $(temp:%%.17g) $(pe:%%.17g) $(ke:%%.17g) $(press:%%.17g)"
+print "Tensor: $(pxx:%%.17g) $(pyy:%%.17g) $(pzz:%%.17g) $(pxy:%%.17g) $(pxz:%%.17g) $(pyz:%%.17g)"
 `
 
 func parseLAMMPS(output string) (Result, error) {

@@ -86,8 +86,9 @@ func TestTableHasHeaderRowsAndClosingLine(t *testing.T) {
 
 func TestCoefficientsComeFromFileAndFlags(t *testing.T) {
 	inEmptyFolder(t, map[string]string{
-		"bare": twoAtoms("", "1.5", ""),
-		"own":  twoAtoms("units = real", "1.5", "Masses\n\n1 40\n\nPairIJ Coeffs # lj/cut\n\n1 1 0.5 1.25 4\n"),
+		"bare":   twoAtoms("", "1.5", ""),
+		"own":    twoAtoms("units = real", "1.5", "Masses\n\n1 40\n\nPairIJ Coeffs # lj/cut\n\n1 1 0.5 1.25 4\n"),
+		"unlike": strings.NewReplacer("1 atom types", "2 atom types", "42 1", "42 2").Replace(twoAtoms("", "1.5", "Pair Coeffs\n\n1 1 1\n2 4 0.25\n")),
 	})
 	u := func(epsilon, sigma, r float64) float64 {
 		return 2 * epsilon * (math.Pow(sigma/r, 12) - math.Pow(sigma/r, 6))
@@ -104,6 +105,13 @@ func TestCoefficientsComeFromFileAndFlags(t *testing.T) {
 		{[]string{"own", "--cutoff", "1.4"}, 0},
 		{[]string{"own", "--pair", "1 1 3 1"}, u(3, 1, 1.5)},
 		{[]string{"own", "--pair", "1 1 3 0.5"}, 0},
+		{[]string{"unlike"}, 0},
+		{[]string{"unlike", "--cutoff", "2"}, u(2, 0.5, 1.5)},
+		{[]string{"unlike", "--mix", "arithmetic"}, u(2, 0.625, 1.5)},
+		{[]string{"unlike", "--pair", "2 2 9 1.44"}, u(3, 1.2, 1.5)},
+		{[]string{"unlike", "--pair", "2 1 5 1.1"}, u(5, 1.1, 1.5)},
+		{[]string{"unlike", "--potential", "epsilon*r + sigma"}, 1.75},
+		{[]string{"unlike", "--potential", "r^2"}, 1.125},
 	} {
 		if rows, _ := runJSON(t, append([]string{"--steps", "0", "--out", "none", "--input"}, c.args...)...); math.Abs(rows[0].Potential-c.want) > 1e-13 {
 			t.Errorf("%q: the potential is %v, want %v", c.args, rows[0].Potential, c.want)
@@ -112,21 +120,31 @@ func TestCoefficientsComeFromFileAndFlags(t *testing.T) {
 }
 
 func TestReferenceDataFiles(t *testing.T) {
+	variants := map[string]*strings.Replacer{"plain": strings.NewReplacer(), "CRLF": strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n"),
+		"tabbed": strings.NewReplacer(" ", "\t"), "commented": strings.NewReplacer("\r\n", " # so\n", "\n\n", "\n\n# a remark\n", "\n", " # so\n")}
 	for name, c := range map[string]struct {
-		pair string
+		flag string
 		want float64
 	}{
-		"write_data_calphy":              {"* * 0.4 2.3 5", -2.8692987321},
-		"ase_conf1":                      {"* * 0.4 2.3 5", -1.98198926868},
-		"cnt_blank_title":                {"* * 0.5 1.25 4", -0.867207480958},
-		"handwritten_masses_after_atoms": {"* * 1 1 2.5", -0.0615234375},
+		"write_data_lj_binary":           {"--cutoff=4", -1.37228351583},
+		"write_data_calphy":              {"--pair=* * 0.4 2.3 5", -2.8692987321},
+		"ase_conf1":                      {"--pair=* * 0.4 2.3 5", -1.98198926868},
+		"cnt_blank_title":                {"--pair=* * 0.5 1.25 4", -0.867207480958},
+		"ovito_triclinic_velocities":     {"--pair=* * 0.1 3.8 9", -0.749786414149},
+		"handwritten_masses_after_atoms": {"--pair=* * 1 1 2.5", -0.0615234375},
 	} {
-		path := "../../../shared/reference/datafiles/" + name + ".data"
-		if _, err := os.Stat(path); err != nil {
+		text, err := os.ReadFile("../../../shared/reference/datafiles/" + name + ".data")
+		if err != nil {
 			t.Skip("the reference files are not here")
 		}
-		if rows, _ := runJSON(t, "--input", path, "--pair", c.pair, "--steps", "0", "--out", "none"); math.Abs(rows[0].Potential-c.want) > 1e-10 {
-			t.Errorf("%s: the potential is %v, want %v", name, rows[0].Potential, c.want)
+		for variant, replacer := range variants {
+			path := filepath.Join(t.TempDir(), "start")
+			if err := os.WriteFile(path, []byte(replacer.Replace(string(text))), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if rows, _ := runJSON(t, "--input", path, c.flag, "--steps", "0", "--out", "none"); math.Abs(rows[0].Potential-c.want) > 1e-10 {
+				t.Errorf("%s, %s: the potential is %v, want %v", name, variant, rows[0].Potential, c.want)
+			}
 		}
 	}
 }
@@ -143,7 +161,6 @@ func TestBadCallsAreExplained(t *testing.T) {
 		"distant": strings.Replace(twoAtoms("", "2", ""), "0 20 xlo", "9e14 900000000000020 xlo", 1),
 		"absurd":  strings.Replace(twoAtoms("", "2", ""), "2 atoms", "2000000000 atoms", 1),
 		"tilted":  strings.Replace(twoAtoms("", "2", ""), "zhi\n", "zhi\n1 0 0 xy xz yz\n", 1),
-		"mixture": strings.NewReplacer("1 atom types", "2 atom types", "42 1", "42 2").Replace(twoAtoms("", "2", "")),
 	}
 	inEmptyFolder(t, files)
 	for _, c := range []struct {
@@ -160,7 +177,31 @@ func TestBadCallsAreExplained(t *testing.T) {
 		{"--simd mmx", 2, "unknown instruction set"},
 		{"--decomposition 2x2", 2, "2 directions"},
 		{"--decomposition 999x999x999", 2, "4096 ranks"},
-		{"--ensemble nvt", 2, "use nve"},
+		{"--ensemble nph", 2, "use nve"},
+		{"--ensemble npt", 2, "needs --pressure"},
+		{"--ensemble nvt --temperature 0", 2, "must be positive"},
+		{"--ensemble langevin --input close", 2, "needs --temperature"},
+		{"--ensemble npt --pressure -1 --wall z", 2, "all must be periodic"},
+		{"--pressure 1", 2, "needs --ensemble npt"},
+		{"--ramp-to 1", 2, "needs a thermostat"},
+		{"--potential r^", 2, "at character 3"},
+		{"--potential r --mix arithmetic", 2, "no epsilon"},
+		{"--potential r --input metal --mass 1", 2, "--cutoff"},
+		{"--wall w", 2, "some of x, y and z"},
+		{"--dimension 2 --wall z", 2, "two dimensions"},
+		{"--dimension 2 --input close", 2, "atom 7 has z = 1"},
+		{"--input tilted --wall x", 2, "x must be periodic"},
+		{"--input remote --wall x", 1, "not periodic"},
+		{"--fractions 1,x", 2, "as in 80,20"},
+		{"--resume", 2, "needs --out or --checkpoint"},
+		{"--resume --out metal", 2, "cannot be resumed"},
+		{"--resume --out metal --force", 2, "cannot be resumed"},
+		{"--resume --checkpoint metal", 1, "checkpoint"},
+		{"--checkpoint metal", 2, "--force"},
+		{"--plot metal", 2, "--force"},
+		{"--dump a --xyz ./a", 2, "both name"},
+		{"--input close --write-data close --force", 2, "names the input"},
+		{"--cells 3 --rdf-bins 9999999 --plot new.png", 1, "9999999 bins"},
 		{"--tail --shift force", 2, "unshifted"},
 		{"--units real", 2, "--density"},
 		{"--write spin", 2, "position, velocity and force"},
@@ -185,11 +226,9 @@ func TestBadCallsAreExplained(t *testing.T) {
 		{"--cells 3 --dt 1e300", 1, ": the time step"},
 		{"--input distant", 1, "5e+07 sigma"},
 		{"--input missing", 1, "missing"},
-		{"--input si", 1, `si:1: units "si"`},
+		{"--input si", 1, `si: units "si"`},
 		{"--input broken", 1, "broken:12:"},
 		{"--input absurd", 1, "absurd:"},
-		{"--input tilted", 1, "triclinic"},
-		{"--input mixture", 1, "atom 42 has type 2"},
 		{"--input remote", 1, "atom 42 is at"},
 		{"--input overlap", 1, "step 0, where atom 7"},
 		{"--input close", 1, "overlaps another atom"},
@@ -206,6 +245,9 @@ func TestBadCallsAreExplained(t *testing.T) {
 			t.Errorf("%s has changed", name)
 		}
 	}
+	if all, _ := filepath.Glob("*"); len(all) != len(files) {
+		t.Errorf("the folder has %v", all)
+	}
 }
 
 func TestTrajectoriesTakeFreeNames(t *testing.T) {
@@ -216,7 +258,7 @@ func TestTrajectoriesTakeFreeNames(t *testing.T) {
 			t.Errorf("wrote %s, want %s", end.Trajectory, want)
 		}
 	}
-	if all, _ := filepath.Glob("*"); len(all) != 3 {
+	if all, _ := filepath.Glob("*"); len(all) != 6 {
 		t.Errorf("the folder has %v", all)
 	}
 }

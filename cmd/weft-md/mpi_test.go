@@ -23,6 +23,7 @@ func TestUnderMPI(t *testing.T) {
 			t.Fatalf("%v\n%s", err, output)
 		}
 		sameAsAlone(t, l, program, dir)
+		resumesOnOtherProcesses(t, l, program)
 		failuresAreToldOnce(t, l, program, dir)
 	})
 }
@@ -51,6 +52,21 @@ func sameAsAlone(t *testing.T, l mpitest.Launcher, program, dir string) {
 			t.Errorf("%s: %v\n%s", start, err, differences)
 		}
 	}
+}
+
+func resumesOnOtherProcesses(t *testing.T, l mpitest.Launcher, program string) {
+	alone, launched := t.TempDir(), t.TempDir()
+	args := func(dir, steps string) []string {
+		return strings.Fields(strings.ReplaceAll("--random 300 --fractions 2,1 --minimize-steps 100 --ensemble langevin --wall z --reproducible --resume --every 20 --thermo 20 "+
+			"--msd --slices 3 --rdf-range 3 --out DIR/a.h5md --dump DIR/a.dump --xyz DIR/a.xyz --write-data DIR/a.data --plot DIR/a.png --steps "+steps, "DIR", dir))
+	}
+	runJSON(t, args(alone, "100")...)
+	for i, steps := range []string{"50", "100"} {
+		if output, err := l.Command(t, 3-i, append([]string{program}, args(launched, steps)...)...); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+	}
+	sameFiles(t, alone, launched, "a.h5md", "a.dump", "a.xyz", "a.data")
 }
 
 func failuresAreToldOnce(t *testing.T, l mpitest.Launcher, program, dir string) {
@@ -90,6 +106,17 @@ func TestProfileCountsEachRank(t *testing.T) {
 		// Each step is a statement and a force; the start and the end add three tasks.
 		if w.Rank != rank || w.Tasks != 2*20+3 || w.Messages < 2*20 || w.Bytes == 0 || !(w.Phases["force"] > 0 && w.Phases["force"] < last.Profile.Seconds) {
 			t.Errorf("%+v", w)
+		}
+	}
+}
+
+// sameFiles compares files of one name in two folders.
+func sameFiles(t *testing.T, a, b string, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		tool := map[bool]string{true: "h5diff", false: "cmp"}[strings.HasSuffix(name, ".h5md")]
+		if output, err := exec.Command(tool, filepath.Join(a, name), filepath.Join(b, name)).CombinedOutput(); err != nil || len(output) > 0 {
+			t.Errorf("%s differs: %v\n%s", name, err, output)
 		}
 	}
 }

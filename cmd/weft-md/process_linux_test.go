@@ -2,16 +2,12 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // asCommand makes the test binary act as weft-md, for the tests that need
@@ -21,18 +17,12 @@ const asCommand = "WEFT_TEST_AS_COMMAND"
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
+		return
 	}
 	m.Run()
 }
 
 func TestProcessEndsCleanly(t *testing.T) {
-	if runtime.GOARCH != "amd64" {
-		t.Skip("an emulated binary cannot start itself")
-	}
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
 	const endless = "--cells 3 --steps 1000000000 --thermo 1"
 	for _, c := range []struct {
 		name, before, args string
@@ -50,11 +40,9 @@ func TestProcessEndsCleanly(t *testing.T) {
 			if c.name == "hangup" && signal.Ignored(syscall.SIGHUP) {
 				t.Skip("the tests run under nohup")
 			}
-			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-			defer cancel()
 			var stderr strings.Builder
-			cmd := exec.CommandContext(ctx, "sh", "-c", c.before+"\nexec \"$0\" --out a.h5md "+c.args, self)
-			cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), append(os.Environ(), asCommand+"=1"), &stderr
+			cmd := asProcess(t, t.TempDir(), c.before, strings.Fields("--out a.h5md "+c.args)...)
+			cmd.Stderr = &stderr
 			stdout, err := cmd.StdoutPipe()
 			if err == nil {
 				err = cmd.Start()

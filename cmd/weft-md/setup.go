@@ -6,139 +6,200 @@ import (
 	"slices"
 
 	"github.com/weft-hpc/weft/cmd/internal/cli"
-	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/md"
-	"github.com/weft-hpc/weft/md/datafile"
-	"github.com/weft-hpc/weft/md/snapshot"
 )
 
 // setup is a run as the flags and the input file define it together.
 type setup struct {
-	state   *md.State
-	config  md.Config
-	species int32
-	// source and notes tell the user where the start came from, and what was assumed.
-	source string
-	notes  []string
+	flags *flags
+	file  fileSettings
+	types int // that the start declares
+
+	state  *md.State
+	config md.Config
+	// remarks tell the user what was assumed.
+	remarks []string
 }
 
-func newSetup(f *flags) (*setup, error) {
-	s := &setup{species: 1, config: md.Config{Units: f.units, Precision: f.precision, Machine: f.machine.Options}}
-	file := &snapshot.Snapshot{Types: 1}
+// fileSettings is what an input file says besides its atoms and its box.
+type fileSettings struct {
+	Units, PairStyle string
+	Pairs            []md.Pair
+}
+
+// newSetup starts from a checkpoint, or afresh if that is nil.
+func newSetup(f *flags, saved *saved) (*setup, error) {
+	s := &setup{flags: f, config: md.Config{Units: f.units, Wall: f.wall, Precision: f.precision, Machine: f.machine.Options}}
 	var err error
-	if f.input == "" {
-		err = s.crystal(f)
+	if saved == nil {
+		err = s.begin()
 	} else {
-		file, err = datafile.ReadShare(f.input, process.Index(), process.Count())
-		if err = process.Agree(err); err == nil {
-			err = s.fromFile(f, file)
+		atoms := saved.Snapshot()
+		s.state, s.types, s.file = md.FromSnapshot(atoms), atoms.Types, saved.File
+		s.file.Units = atoms.Units
+		if err = s.takeUnits(f.checkpoint); err == nil {
+			err = cmp.Or(s.shape(), s.furnish())
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.state.Mass = cmp.Or(f.mass, s.state.Mass); s.state.Mass == 0 {
-		if s.config.Units != md.LJ {
-			return nil, s.noDefault("mass", "--mass")
-		}
-		if s.state.Mass = 1; f.input != "" {
-			s.notes = append(s.notes, "the file has no masses, so they are 1")
-		}
-	}
-	if err := s.velocities(f); err != nil {
+	s.config.TimeStep = cmp.Or(f.dt, s.config.Units.TimeStep())
+	s.ensemble()
+	if s.config.Potential, err = s.potential(); err != nil {
 		return nil, err
 	}
-	s.config.TimeStep = cmp.Or(f.dt, s.config.Units.TimeStep())
-	return s, s.potential(f, file)
+	if err := f.machine.CheckBox(s.state.Box); err != nil {
+		return nil, cli.WrongCall("%w", err)
+	}
+	return s, nil
 }
+
+func (s *setup) note(text string) { s.remarks = append(s.remarks, text) }
 
 func (s *setup) noDefault(what, flag string) error {
 	return cli.WrongCall("there is no default %s in %v units: give %s", what, s.config.Units, flag)
 }
 
-func (s *setup) crystal(f *flags) (err error) {
-	if f.density == 0 && f.units != md.LJ {
-		return s.noDefault("density", "--density")
+func (s *setup) takeUnits(path string) (err error) {
+	if s.file.Units == "" {
+		return nil
 	}
-	density := cmp.Or(f.density, 0.8442)
-	if s.state, err = md.FCC(f.cells, density); err != nil {
-		return cli.WrongCall("%w", err)
+	if s.config.Units, err = md.ParseUnits(s.file.Units); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	s.state.Mass = 0
-	s.source = fmt.Sprintf("fcc crystal of %dx%dx%d cells", f.cells[0], f.cells[1], f.cells[2])
+	if f := s.flags; f.has("units") && f.units != s.config.Units {
+		return cli.WrongCall("%s is in %v units, which contradicts --units %v", path, s.config.Units, f.units)
+	}
 	return nil
 }
 
-func (s *setup) fromFile(f *flags, file *snapshot.Snapshot) (err error) {
-	if file.Units != "" {
-		if s.config.Units, err = md.ParseUnits(file.Units); err != nil {
-			return fmt.Errorf("%s:1: %w", f.input, err)
-		}
-		if f.set.Changed("units") && f.units != s.config.Units {
-			return cli.WrongCall("%s is in %v units, which contradicts --units %v", f.input, s.config.Units, f.units)
-		}
+// shape gives the box its dimensions.
+func (s *setup) shape() error {
+	f, box := s.flags, &s.state.Box
+	if f.dimension == 3 && box.Flat {
+		return cli.WrongCall("the atoms are in two dimensions, which contradicts --dimension 3")
 	}
-	if s.state, s.species, err = md.FromDataFile(file); err != nil {
-		return fmt.Errorf("%s: %w", f.input, err)
+	if box.Flat = box.Flat || f.dimension == 2; box.Flat && f.walled[2] {
+		return cli.WrongCall("--wall names z, which two dimensions do not have")
 	}
-	s.source = f.input
+	box.Open[2] = box.Open[2] || box.Flat
 	return nil
 }
 
-func (s *setup) velocities(f *flags) error {
-	given := f.set.Changed("temperature")
+// furnish gives the box its walls and the types their masses.
+func (s *setup) furnish() error {
+	f := s.flags
+	for axis, walled := range f.walled {
+		s.state.Box.Open[axis] = s.state.Box.Open[axis] || walled
+	}
+	masses := make([]float64, s.types)
+	copy(masses, s.state.Mass)
+	for _, m := range f.masses {
+		if m.atomType > s.types {
+			return cli.WrongCall("--mass names type %d, but the types end at %d", m.atomType, s.types)
+		}
+		for t := range masses {
+			if cmp.Or(m.atomType, t+1) == t+1 {
+				masses[t] = m.value
+			}
+		}
+	}
+	if t := slices.Index(masses, 0); t >= 0 && s.config.Units != md.LJ {
+		return s.noDefault(fmt.Sprint("mass for type ", t+1), "--mass")
+	} else if t >= 0 && f.input != "" {
+		s.note("the file has no masses, so they are 1" + map[bool]string{true: " where --mass gives none"}[f.masses != nil])
+	}
+	for t, m := range masses {
+		masses[t] = cmp.Or(m, 1)
+	}
+	s.state.Mass = masses
+	return nil
+}
+
+func (s *setup) ensemble() {
+	f := s.flags
+	if f.ensemble == md.NVE {
+		return
+	}
+	t := &md.Thermostat{Temperature: s.temperature(), Damping: f.tdamp, Seed: f.seed}
+	if s.config.Thermostat = t; f.has("ramp-to") {
+		t.Ramp = &f.ramp
+	}
+	if f.ensemble == md.LangevinNVT {
+		t.Kind = md.Langevin
+	}
+	if f.ensemble == md.NPT {
+		s.config.Barostat = &md.Barostat{Pressure: f.pressure, Damping: f.pdamp}
+	}
+}
+
+func (s *setup) potential() (md.PairPotential, error) {
+	f, p, reduced := s.flags, s.flags.potential, s.config.Units == md.LJ
+	for _, pair := range p.Pairs {
+		if t := max(pair.I, pair.J); t > s.types {
+			return p, cli.WrongCall("--pair names type %d, but the types end at %d", t, s.types)
+		}
+	}
+	if p.NeedsPairs() {
+		p.Pairs = slices.Concat(s.file.Pairs, p.Pairs)
+		for i := range s.file.Pairs {
+			p.Pairs[i].Cutoff = cmp.Or(p.Cutoff, p.Pairs[i].Cutoff)
+		}
+	}
 	switch {
-	case s.state.Velocity != nil && given:
-		s.notes = append(s.notes, "the file's velocities are used, so --temperature has no effect")
-	case s.state.Velocity != nil:
-	case given:
-		s.state.Thermalize(f.temperature, s.config.Units, f.seed)
-	case f.input != "":
-		s.notes = append(s.notes, "the file has no velocities, so the atoms start at rest")
-	case s.config.Units == md.LJ:
-		s.state.Thermalize(1.44, md.LJ, f.seed)
+	case len(p.Pairs) > 0:
+	case !p.NeedsPairs():
+		if reduced { // sigma still sets the scale of the neighbour list
+			p.Pairs = []md.Pair{{Epsilon: 1, Sigma: 1}}
+		}
+	case s.file.PairStyle != "":
+		return p, cli.WrongCall("the coefficients in %s are for pair style %s, not Lennard-Jones: give --pair or --potential", f.input, s.file.PairStyle)
+	case !reduced:
+		return p, s.noDefault("pair coefficient", `--pair "* * EPSILON SIGMA"`)
 	default:
-		return s.noDefault("temperature", "--temperature")
+		if p.Pairs = []md.Pair{{Epsilon: 1, Sigma: 1}}; f.input != "" {
+			s.note("the file has no pair coefficients, so epsilon and sigma are 1")
+		}
 	}
-	return nil
+	if p.Formula != "" && p.Cutoff == 0 {
+		if !reduced && (p.Pairs == nil || slices.ContainsFunc(p.Pairs, func(pair md.Pair) bool { return pair.Cutoff == 0 })) {
+			return p, s.noDefault("cutoff for a formula", "--cutoff")
+		}
+		p.Cutoff = 2.5
+	}
+	return p, nil
 }
 
-// last returns the last of the pairs that applies to two atoms of the run.
-func (s *setup) last(pairs []snapshot.Pair) (snapshot.Pair, bool) {
-	for _, p := range slices.Backward(pairs) {
-		if kind := int(s.species); cmp.Or(p.I, kind) == kind && cmp.Or(p.J, kind) == kind {
-			return p, true
+// parameters returns what a resumed run may not change, besides the simulation's own.
+func (s *setup) parameters() (list []md.Parameter) {
+	f := s.flags
+	add := func(name string, wanted bool, value ...any) {
+		if wanted {
+			list = append(list, md.Parameter{Name: name, Value: fmt.Sprint(value...)})
 		}
 	}
-	return snapshot.Pair{}, false
-}
-
-func (s *setup) potential(f *flags, file *snapshot.Snapshot) error {
-	for _, p := range f.pairs {
-		if kind := max(p.I, p.J); kind > file.Types {
-			return cli.WrongCall("--pair names type %d, but the types end at %d", kind, file.Types)
-		}
+	add("start", true, s.source())
+	add("start_density", f.input == "", cmp.Or(f.density, defaultDensity))
+	add("start_fractions", f.fractions != nil, f.fractions)
+	add("start_temperature", true, s.temperature())
+	add("start_seed", true, f.seed)
+	for _, p := range f.pads {
+		add("start_pad", true, axesName(p.axes), " ", p.gap)
 	}
-	pair, ok := s.last(f.pairs)
-	if !ok {
-		pair, ok = s.last(file.Pairs)
-		pair.Cutoff = cmp.Or(f.cutoff, pair.Cutoff)
-	}
-	switch {
-	case ok:
-	case file.PairStyle != "":
-		return cli.WrongCall("the coefficients in %s are for pair style %s, not Lennard-Jones: give --pair", f.input, file.PairStyle)
-	case s.config.Units != md.LJ:
-		return s.noDefault("pair coefficient", `--pair "* * EPSILON SIGMA"`)
-	default:
-		if pair.Epsilon, pair.Sigma = 1, 1; f.input != "" {
-			s.notes = append(s.notes, "the file has no pair coefficients, so epsilon and sigma are 1")
-		}
-	}
-	s.config.Potential = md.LennardJones{Epsilon: pair.Epsilon, Sigma: pair.Sigma,
-		Cutoff: cmp.Or(pair.Cutoff, f.cutoff, 2.5*pair.Sigma), Shift: f.shift, Tail: f.tail}
-	if err := s.config.Potential.Check(); err != nil {
-		return cli.WrongCall("%w", err)
-	}
-	return nil
+	add("start_minimum", f.minimizes(), "force ", f.goal.Force, " within ", f.goal.Iterations, " steps")
+	add("masses", true, s.state.Mass)
+	add("boundary", true, boundary(s.state.Box))
+	add("thermo", true, f.thermo)
+	add("every", true, f.every)
+	add("write", true, f.write)
+	add("trajectory", f.out != none, "h5md")
+	add("dump", f.dump != "", f.fromCheckpoint(f.dump))
+	add("xyz", f.xyz != "", f.fromCheckpoint(f.xyz))
+	add("equilibrate", true, f.equilibrate)
+	add("sample", true, f.samplesEvery())
+	add("rdf", f.gathersRDF(), f.bins, " bins to ", map[bool]any{true: "the cutoff", false: f.reach}[f.reach == 0])
+	add("msd", f.msd, true)
+	add("slices", f.slices > 0, f.slices)
+	return list
 }

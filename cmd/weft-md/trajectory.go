@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/weft-hpc/weft/cmd/internal/cli"
@@ -14,11 +13,6 @@ import (
 	"github.com/weft-hpc/weft/md"
 	"github.com/weft-hpc/weft/md/h5md"
 )
-
-// none is the value of --out that writes nothing.
-const none = "none"
-
-const defaultName = "md.h5md"
 
 // singleExtent is how far from the origin, in sigma, float32 still resolves
 // 1e-4 sigma.
@@ -37,81 +31,79 @@ type trajectory struct {
 // pieceAtoms is how many atoms process 0 collects from the others at a time.
 const pieceAtoms = 1 << 18
 
-// checkOutput finds what would stop createTrajectory, before any work is done.
-func checkOutput(f *flags) error {
-	if f.out == none || process.Index() != 0 {
-		return nil
-	}
-	old, err := os.Stat(f.out)
-	if _, name := filepath.Split(f.out); f.out != "" && name == "" || err == nil && old.IsDir() {
-		return cli.WrongCall("--out %s names a folder: give a file, such as %s", f.out, filepath.Join(f.out, defaultName))
-	}
-	if err == nil {
-		if !old.Mode().IsRegular() {
-			return cli.WrongCall("%s is not a regular file: choose another name, or --out none", f.out)
-		}
-		if input, err := os.Stat(f.input); err == nil && os.SameFile(old, input) {
-			return cli.WrongCall("--out names the input file %s: choose another name", f.input)
-		}
-	}
-	if _, err := os.Lstat(f.out); err == nil && !f.force {
-		return cli.WrongCall("%s exists: give --force to overwrite it, or choose another name", f.out)
-	}
-	if err := h5md.Available(); err != nil {
-		return fmt.Errorf("%w\nOr run with --out none, which writes no trajectory", err)
-	}
-	return nil
+// single reports whether a new run's trajectory is in float32.
+func (r *run) single() bool {
+	return r.sim.Pairs().Precision() == lattice.Mixed &&
+		!slices.ContainsFunc(r.sim.Coefficients(), func(p md.Pair) bool { return p.Size() > 0 && r.state.Extent() > singleExtent*p.Size() })
 }
 
-func createTrajectory(f *flags, s *setup, sim *md.Simulation) (*trajectory, error) {
+func (r *run) trajectoryHeader() h5md.Header {
+	f, box := r.flags, r.state.Box
+	header := h5md.Header{
+		Version: cli.Version, Run: r.notes.Run, Single: r.notes.Single,
+		Units: map[md.Units]h5md.Units{md.LJ: h5md.Reduced, md.Real: h5md.Real, md.Metal: h5md.Metal}[r.config.Units],
+		Atoms: r.sim.Particles().Len(), Mass: r.state.Mass, Names: r.state.Names,
+		Open: box.Open, Flat: box.Flat, Tilted: box.Tilt != [3]float64{},
+		Position: f.write.position, Velocity: f.write.velocity, Force: f.write.force,
+	}
+	for _, p := range slices.Concat(r.sim.Parameters(), r.notes.Settings) {
+		header.Parameters = append(header.Parameters, h5md.Parameter(p))
+	}
+	for _, q := range scalars {
+		header.Columns = append(header.Columns, h5md.Series{Name: q.name, Quantity: q.unit})
+	}
+	header.Columns = append(header.Columns, h5md.Series{Name: "pressure_tensor", Shape: []int{6}, Quantity: h5md.Pressure})
+	if types, _ := r.sim.Census(); f.msd {
+		header.Columns = append(header.Columns, h5md.Series{Name: "msd", Shape: []int{len(types)}, Quantity: h5md.Area})
+	}
+	for _, result := range r.notes.Analysis.results(r.sim) {
+		header.Results = append(header.Results, result.Series)
+	}
+	return header
+}
+
+// openTrajectory creates the file, or cuts it back to where the checkpoint was taken.
+func (r *run) openTrajectory(resumed bool) (*trajectory, error) {
+	f, atoms := r.flags, r.state
 	if f.out == none {
 		return nil, nil
 	}
-	lj := s.config.Potential
-	header := h5md.Header{
-		Version:  cli.Version,
-		Units:    map[md.Units]h5md.Units{md.LJ: h5md.Reduced, md.Real: h5md.Real, md.Metal: h5md.Metal}[s.config.Units],
-		Atoms:    sim.Particles().Len(),
-		Mass:     slices.Repeat([]float64{s.state.Mass}, int(s.species)),
-		Single:   sim.Pairs().Precision() == lattice.Mixed && s.state.Extent() <= singleExtent*lj.Sigma,
-		Position: f.write.position, Velocity: f.write.velocity, Force: f.write.force,
-		Columns: []h5md.Series{
-			{Name: "temperature", Quantity: h5md.Temperature},
-			{Name: "potential", Quantity: h5md.Energy},
-			{Name: "kinetic", Quantity: h5md.Energy},
-			{Name: "total", Quantity: h5md.Energy},
-			{Name: "pressure", Quantity: h5md.Pressure},
-		},
-		Parameters: []h5md.Parameter{
-			{Name: "start", Value: s.source},
-			{Name: "seed", Value: fmt.Sprint(f.seed)},
-			{Name: "ensemble", Value: ensemble{}.String()},
-			{Name: "dt", Value: fmt.Sprint(s.config.TimeStep)},
-			{Name: "epsilon", Value: fmt.Sprint(lj.Epsilon)},
-			{Name: "sigma", Value: fmt.Sprint(lj.Sigma)},
-			{Name: "cutoff", Value: fmt.Sprint(lj.Cutoff)},
-			{Name: "shift", Value: lj.Shift.String()},
-			{Name: "tail", Value: fmt.Sprint(lj.Tail)},
-			{Name: "reproducible", Value: fmt.Sprint(f.machine.Reproducible)},
-			{Name: "precision", Value: sim.Pairs().Precision().String()},
-		},
-	}
-	t := &trajectory{path: f.out, write: f.write}
+	t, header := &trajectory{path: f.out, write: f.write, frames: r.notes.Mark.Frames}, r.trajectoryHeader()
 	if process.Count() > 1 {
 		header.Piece = pieceAtoms
-		t.share = f.write.frame(len(s.state.ID))
+		t.share = f.write.frame(len(atoms.ID))
 	}
-	t.share.First, _ = sim.Particles().Share()
-	return t, process.Lead(func(announce func(first, end int)) error {
+	t.share.First, _ = r.sim.Particles().Share()
+	types := atoms.Snapshot(r.config.Units).Type
+	identify := func(first, end int, id []int64, species []int32) {
+		process.Collect(id, first, end, atoms.ID, t.share.First)
+		process.Collect(species, first, end, types, t.share.First)
+	}
+	return t, process.Lead(func(announce func(first, end int)) (err error) {
 		header.Identify = func(first int, id []int64, species []int32) {
 			announce(first, first+len(id))
-			process.Collect(id, first, first+len(id), s.state.ID, t.share.First)
-			for i := range species {
-				species[i] = s.species
+			identify(first, first+len(id), id, species)
+		}
+		// A run may be killed between its first checkpoint and the making of this file.
+		if _, err := os.Stat(f.out); resumed && (r.notes.Mark != h5md.Mark{} || !errors.Is(err, fs.ErrNotExist)) {
+			t.writer, err = h5md.Resume(f.out, header, r.notes.Mark)
+			return err
+		}
+		t.writer, err = h5md.Create(f.out, header, f.force || resumed)
+		return err
+	}, func(first, end int) { identify(first, end, nil, nil) })
+}
+
+// writeResults brings the analysis in the file up to date.
+func (r *run) writeResults() (err error) {
+	if t := r.files.trajectory; t != nil && t.writer != nil && r.notes.Analysis.samples() > 0 {
+		for _, result := range r.notes.Analysis.results(r.sim) {
+			if err == nil {
+				err = t.writer.WriteResult(result.Name, result.values())
 			}
 		}
-		return t.create(header, f.force)
-	}, func(first, end int) { process.Collect(nil, first, end, s.state.ID, t.share.First) })
+	}
+	return process.Agree(err)
 }
 
 // frame returns room for these elements of n atoms.
@@ -128,21 +120,6 @@ func (e elements) frame(n int) (frame h5md.Frame) {
 	return frame
 }
 
-// create makes the named file, or else the first free one of the default names.
-func (t *trajectory) create(header h5md.Header, overwrite bool) (err error) {
-	if t.path != "" {
-		t.writer, err = h5md.Create(t.path, header, overwrite)
-		return err
-	}
-	t.path = defaultName
-	for n := 1; ; n++ {
-		if t.writer, err = h5md.Create(t.path, header, false); !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		t.path = fmt.Sprintf("md.%d.h5md", n)
-	}
-}
-
 func (t *trajectory) frame(sim *md.Simulation) error {
 	if t == nil {
 		return nil
@@ -154,8 +131,8 @@ func (t *trajectory) frame(sim *md.Simulation) error {
 	}
 	return process.Lead(func(announce func(first, end int)) error {
 		return t.writer.WriteFrame(func(frame *h5md.Frame) {
-			now, box := sim.Thermo(), sim.Particles().Box()
-			frame.Step, frame.Time, frame.Lo, frame.Edges = now.Step, now.Time, box.Lo, box.Edges()
+			now, box := sim.Thermo(), sim.Box()
+			frame.Step, frame.Time, frame.Lo, frame.Edges, frame.Tilt = now.Step, now.Time, box.Lo, box.Edges(), box.Tilt
 			if alone {
 				t.read(frame, sim)
 				return
@@ -188,11 +165,11 @@ func (t *trajectory) collect(piece *h5md.Frame, end int) {
 	process.Collect(piece.Force, piece.First, end, t.share.Force, t.share.First)
 }
 
-func (t *trajectory) thermo(row md.Thermo) error {
+func (t *trajectory) thermo(r *row) error {
 	if t == nil || t.writer == nil {
 		return nil
 	}
-	return t.writer.WriteThermo(row.Step, row.Time, []float64{row.Temperature, row.Potential, row.Kinetic, row.Total, row.Pressure})
+	return t.writer.WriteThermo(r.Step, r.Time, slices.Concat(r.values(scalars), r.PressureTensor[:], r.MSD))
 }
 
 // close finishes the file, and adds to the error of a failed run what is in it.

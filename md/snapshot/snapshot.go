@@ -3,6 +3,8 @@
 // write it, and package md starts from it.
 package snapshot
 
+import "cmp"
+
 // Pair holds the coefficients between the atom types I and J.
 type Pair struct {
 	I, J           int
@@ -10,6 +12,10 @@ type Pair struct {
 	// Cutoff is 0 if the file gives none.
 	Cutoff float64
 }
+
+// Size returns the diameter of the two atoms: sigma, or for a potential that has
+// none, what would give the usual cutoff.
+func (p Pair) Size() float64 { return cmp.Or(p.Sigma, p.Cutoff/2.5) }
 
 // Snapshot is what a file says about a set of atoms. Its per-atom slices have one
 // length and are in the order of increasing id. Under MPI they are one process's

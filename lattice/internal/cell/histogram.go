@@ -94,6 +94,6 @@ func (p *Pair) Count(counts []float64, length float64) error {
 // PrepareCount compiles what [Pair.Count] needs.
 func (st *Stencil) PrepareCount() {
 	if st.counter == nil {
-		st.counter = st.compile("pairCount", st.tile.count)
+		st.counter = st.compile("pairCount", st.count)
 	}
 }
