@@ -16,8 +16,12 @@ import (
 	"github.com/weft-hpc/weft/md/snapshot"
 )
 
-// compassSize is the room for the arrows that name the axes.
-const compassSize = 56
+const (
+	// compassSize is the room for the lines that name the axes.
+	compassSize = 56
+	// widest keeps the file small, since atoms compress badly.
+	widest = 1100
+)
 
 type ball struct {
 	centre r3.Vec
@@ -32,7 +36,7 @@ func drawAtoms(c draw.Canvas, picture pixels.Image, s *snapshot.Snapshot, diamet
 	balls, bounds := v.balls(diameters)
 
 	size := bounds.Size()
-	scale := min(float64(c.Size().X-compassSize)/size.X, float64(c.Size().Y)/size.Y)
+	scale := min(float64(min(c.Size().X-compassSize, widest))/size.X, float64(c.Size().Y)/size.Y)
 	middle := c.Center().Add(vg.Point{X: compassSize / 2})
 	place := func(p r3.Vec) vg.Point {
 		p = r3.Scale(scale, r3.Sub(p, bounds.Center()))
@@ -53,6 +57,8 @@ func drawAtoms(c draw.Canvas, picture pixels.Image, s *snapshot.Snapshot, diamet
 // balls returns the atoms from back to front, and the bounds of them and the box.
 func (v view) balls(diameters []float64) (balls []ball, bounds r3.Box) {
 	bounds = v.bounds
+	g := newGrid(bounds)
+	filled := make([]bool, g.squares())
 	for i, t := range v.s.Type {
 		p, seen := v.atom(i)
 		if !seen {
@@ -62,14 +68,23 @@ func (v view) balls(diameters []float64) (balls []ball, bounds r3.Box) {
 		if int(t) <= len(diameters) && diameters[t-1] > 0 && diameters[t-1] < largest {
 			radius = diameters[t-1] / 2
 		}
-		// One atom for each square of a sample must still make a closed surface.
-		radius = max(radius, v.pitch())
+		// In a sample, an atom stands for its square.
+		radius, filled[g.square(p)] = max(radius, g.pitch/2), true
 		reach := r3.Vec{X: radius, Y: radius, Z: radius}
 		bounds = include(include(bounds, r3.Sub(p, reach)), r3.Add(p, reach))
 		balls = append(balls, ball{p, radius, hue(int(t) - 1)})
 	}
 	slices.SortStableFunc(balls, func(a, b ball) int { return cmp.Compare(a.centre.Z, b.centre.Z) })
-	return balls, bounds
+	// Where a sample is dense, the gaps would show the atoms that it has left out. Larger
+	// balls at the very back stand for those.
+	var backing []ball
+	for _, b := range balls {
+		if b.radius < g.pitch && !v.s.Flat && g.surrounded(b.centre, filled) {
+			b.centre.Z, b.radius = bounds.Min.Z, 1.2*g.pitch
+			backing = append(backing, b)
+		}
+	}
+	return append(backing, balls...), bounds
 }
 
 // paintBall paints a ball that is lit from the upper left, and darker as far goes from

@@ -53,7 +53,7 @@ func Write(w io.Writer, f *Figure) error {
 	if err := f.check(); err != nil {
 		return fmt.Errorf("cannot draw the figure: %w", err)
 	}
-	columns, rows := f.grid()
+	columns, rows := f.shape()
 	width, height := vg.Length(columns*cellWidth+2*margin), vg.Length(rows*cellHeight+2*margin)
 	top := height - margin
 	if f.Title != "" {
@@ -92,8 +92,8 @@ func Write(w io.Writer, f *Figure) error {
 
 func indent(p *plot.Plot, c draw.Canvas) vg.Length { return p.DataCanvas(c).Min.X - c.Min.X }
 
-// grid returns the shape of the grid. The atoms take what is left of its last row.
-func (f *Figure) grid() (columns, rows int) {
+// shape returns the size of the grid of panels. The atoms take what is left of its last row.
+func (f *Figure) shape() (columns, rows int) {
 	cells := len(f.Panels)
 	if f.Atoms != nil {
 		cells++

@@ -44,31 +44,14 @@ func bring[T simd.Element](own []T, chosen []int) []T {
 	return slices.Concat(process.Exchange(parts)...)
 }
 
-// pitch returns the side of a square of the grid.
-func (v view) pitch() float64 {
-	size := v.bounds.Size()
-	return math.Sqrt(size.X * size.Y / sampleSize)
-}
-
 // foremost returns the atoms of this process that are in front in their squares. Of
 // atoms at one depth, the first in the order of ids wins.
 func foremost(v view) []int {
-	// clamp also takes the NaN of a box without a size.
-	clamp := func(x float64, most int) int {
-		if x > 0 {
-			return int(min(x, float64(most)))
-		}
-		return 0
-	}
-	size := v.bounds.Size()
-	columns := max(1, clamp(size.X/v.pitch(), sampleSize))
-	rows := sampleSize / columns
-	depth, atoms := slices.Repeat([]float64{math.Inf(-1)}, columns*rows), make([]int, columns*rows)
+	g := newGrid(v.bounds)
+	depth, atoms := slices.Repeat([]float64{math.Inf(-1)}, g.squares()), make([]int, g.squares())
 	for i := range v.s.Position {
 		p, seen := v.atom(i)
-		column := clamp((p.X-v.bounds.Min.X)/size.X*float64(columns), columns-1)
-		row := clamp((p.Y-v.bounds.Min.Y)/size.Y*float64(rows), rows-1)
-		if square := row*columns + column; seen && p.Z > depth[square] {
+		if square := g.square(p); seen && p.Z > depth[square] {
 			depth[square], atoms[square] = p.Z, i
 		}
 	}
