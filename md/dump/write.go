@@ -39,7 +39,8 @@ func Write(w io.Writer, s *snapshot.Snapshot) error {
 
 func writeBox(w io.Writer, s *snapshot.Snapshot) {
 	flag := map[bool]string{false: "pp", true: "ff"}
-	flags := fmt.Sprint(flag[s.Open[0]], " ", flag[s.Open[1]], " ", flag[s.Open[2]])
+	// To LAMMPS a flat system is periodic along z.
+	flags := fmt.Sprint(flag[s.Open[0]], " ", flag[s.Open[1]], " ", flag[s.Open[2] && !s.Flat])
 	if s.Tilt == [3]float64{} {
 		fmt.Fprintln(w, "ITEM: BOX BOUNDS", flags)
 		for axis := range 3 {

@@ -25,7 +25,7 @@ type writer func(io.Writer, *snapshot.Snapshot) error
 
 var writers = map[string]writer{"data": datafile.Write, "dump": dump.Write, "xyz": xyz.Write}
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

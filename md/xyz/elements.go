@@ -44,6 +44,6 @@ func findElement(symbol string) (element, bool) {
 	return element{}, false
 }
 
-// standIn returns the species that is written for a type that is no element: H for
-// type 1, He for type 2, and so on.
-func standIn(atomType int) string { return elements[1+(atomType-1)%(len(elements)-1)].symbol }
+// standIn returns the species that is written for a type that is no element: C for
+// type 1, N for type 2, and so on. Viewers give these one size and distinct colours.
+func standIn(atomType int) string { return elements[1+(atomType+4)%(len(elements)-1)].symbol }

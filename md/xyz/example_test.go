@@ -34,6 +34,6 @@ func ExampleWrite() {
 	// Output:
 	// 2
 	// Lattice="8 0 0 0 8 0 0 0 8" Origin="0 0 0" pbc="T T T" Properties=species:S:1:pos:R:3:id:I:1:type:I:1 Step=0 Time=0 units=lj weft_types=2 weft_names="A B"
-	// H 0 0 0 1 1
-	// He 1.125 0 0 2 2
+	// C 0 0 0 1 1
+	// N 1.125 0 0 2 2
 }

@@ -119,7 +119,7 @@ func TestReadAccepts(t *testing.T) {
 		"type column": {withColumn(t, "type:I:1", "3", "1", "3"), func(s *S) {
 			s.Types, s.Type, s.Names, s.Mass = 3, []int32{3, 1, 3}, []string{"Ar", "Type_2", "Kr"}, []float64{1, 1, 2.5}
 		}},
-		"species changed since Weft wrote them": {withColumn(t, "type:I:1", "1", "2", "1", "Step", `weft_types=2 weft_names="A B" weft_hi="5 5 5" Step`, "Kr", "H"),
+		"species changed since Weft wrote them": {withColumn(t, "type:I:1", "1", "2", "1", "Step", `weft_types=2 weft_names="A B" weft_hi="5 5 5" Step`, "Kr", "C"),
 			func(s *S) { s.Names = []string{"A", "Ar"} }},
 		"ids": {withColumn(t, "id:I:1", "70", "12", "4"), func(s *S) {
 			s.ID = []int64{4, 12, 70}

@@ -18,7 +18,7 @@ import (
 // valid, as when ids do not increase or a value is not finite.
 //
 // ASE takes only chemical symbols as species. So unless every name is one, type 1 is
-// written as H, type 2 as He, and so on, and the names go in the key weft_names.
+// written as C, type 2 as N, and so on, and the names go in the key weft_names.
 //
 // Under MPI each process passes its share and gets the same error. Only the writer
 // of process 0 is used.

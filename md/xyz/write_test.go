@@ -27,7 +27,7 @@ func TestRoundTripInAnyOrderOfRows(t *testing.T) {
 		want.PairStyle, want.Pairs = "", nil
 		want.Step, want.Time = rapid.Int64Min(0).Draw(t, "step"), rapid.Float64Range(0, 1e300).Draw(t, "time")
 		if rapid.Bool().Draw(t, "has odd names") {
-			names := rapid.SampledFrom([]string{"H", "He", "Ar", "ar", "2", "Type_1", `a"b\`, "x=y", "#"})
+			names := rapid.SampledFrom([]string{"C", "N", "Ar", "ar", "2", "Type_1", `a"b\`, "x=y", "#"})
 			want.Names = rapid.SliceOfN(names, want.Types, want.Types).Draw(t, "names")
 		}
 		if rapid.Bool().Draw(t, "has forces") {
