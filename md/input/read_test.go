@@ -133,6 +133,9 @@ func TestReadRefuses(t *testing.T) {
 }
 
 func TestReadH5MD(t *testing.T) {
+	if err := h5md.Available(); err != nil && runtime.GOARCH != "amd64" {
+		t.Skip(err)
+	}
 	path := filepath.Join(t.TempDir(), "f")
 	w, err := h5md.Create(path, h5md.Header{ID: []int64{7}, Position: true}, false)
 	must(t, err)
