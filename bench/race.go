@@ -30,13 +30,19 @@ type Entry struct {
 	rival *Entry
 }
 
+var errAlone = errors.New("a race is for one process: run it without a launcher")
+
+// sameJob compares the energies that two runs end with. Trajectories diverge, but
+// only as far as the energy fluctuates.
+func sameJob(a, b, atoms float64) bool { return math.Abs(a-b) < 0.03+4/math.Sqrt(atoms) }
+
 // Race runs the same liquid, of so many fcc cells, through Weft, LAMMPS and
 // GROMACS on one thread, and through Weft on all of the suite's threads. The
 // programs take turns for some rounds, so that a noisy machine treats them
 // alike. Times are those of the step loops.
 func (s *Suite) Race(ctx context.Context, cells []int, steps, rounds int) ([]*Entry, error) {
 	if process.Count() > 1 {
-		return nil, errors.New("the race is for one process: run it without a launcher")
+		return nil, errAlone
 	}
 	if err := LJ.Check(cells, s.options); err != nil {
 		return nil, err
@@ -71,8 +77,7 @@ func (s *Suite) Race(ctx context.Context, cells []int, steps, rounds int) ([]*En
 			}
 			e.Settings = result.Version + ", " + result.Settings
 			e.Rate = max(e.Rate, 1e-6*float64(len(liquid.ID))*float64(steps)/result.Seconds)
-			// Trajectories diverge, but only as far as the energy fluctuates.
-			if energies = append(energies, result.Potential); !(math.Abs(result.Potential-energies[0]) < 0.03+4/math.Sqrt(float64(len(liquid.ID)))) {
+			if energies = append(energies, result.Potential); !sameJob(result.Potential, energies[0], float64(len(liquid.ID))) {
 				return nil, fmt.Errorf("%s ends with a potential energy of %g, against %g: it has not run the same job", e.Program, result.Potential, energies[0])
 			}
 		}

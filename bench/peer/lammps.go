@@ -29,7 +29,7 @@ func LAMMPS(ctx context.Context, job Job, mode Mode) (Result, error) {
 		return Result{}, fmt.Errorf("LAMMPS: %w", err)
 	}
 	commands := fmt.Sprintf("mass 1 1\npair_style lj/cut %v\npair_coeff 1 1 1 1\ntimestep %v\nfix motion all nve", job.Cutoff, job.TimeStep)
-	return Deck{job.atoms(), commands, job.Steps}.Run(ctx, mode)
+	return Deck{System: job.atoms(), Commands: commands, Steps: job.Steps}.Run(ctx, mode)
 }
 
 // Deck is any run of LAMMPS.
@@ -39,6 +39,8 @@ type Deck struct {
 	// Commands sets up the potential and the fixes.
 	Commands string
 	Steps    int
+	// Minimize takes so many steps of minimisation, in place of dynamics.
+	Minimize bool
 }
 
 // Run runs the deck in LAMMPS.
@@ -80,9 +82,13 @@ func (d Deck) run(ctx context.Context, mode Mode) (Result, error) {
 	if err := datafile.Write(&data, &system); err != nil {
 		return Result{}, err
 	}
+	action := fmt.Sprint("run ", d.Steps, " post no")
+	if d.Minimize {
+		action = fmt.Sprint("minimize 0 0 ", d.Steps, d.Steps)
+	}
 	files := map[string][]byte{
 		"job.data": data.Bytes(),
-		"job.in":   fmt.Appendf(nil, lammpsScript, cmp.Or(system.Units, "lj"), dimensions, strings.Join(boundary, " "), skin, rebuild, d.Commands, d.Steps),
+		"job.in":   fmt.Appendf(nil, lammpsScript, cmp.Or(system.Units, "lj"), dimensions, strings.Join(boundary, " "), skin, rebuild, d.Commands, action),
 	}
 	return inWorkspace(program, files, func(w workspace) (Result, error) {
 		output, err := w.run(ctx, "", args...)
@@ -107,7 +113,7 @@ neigh_modify %s
 %s
 thermo_style custom step temp pe ke press pxy
 thermo_modify norm yes
-run %d post no
+%s
 print "Last step: $(temp:%%.17g) $(pe:%%.17g) $(ke:%%.17g) $(press:%%.17g)"
 print "Tensor: $(pxx:%%.17g) $(pyy:%%.17g) $(pzz:%%.17g) $(pxy:%%.17g) $(pxz:%%.17g) $(pyz:%%.17g)"
 `

@@ -28,7 +28,8 @@ With no case it runs them all. The cases are:
   lj          the Lennard-Jones liquid; the grid counts fcc cells
   halo        the faces that a stencil exchanges between ranks
   collectives each strategy of each collective; the grid counts a message's numbers
-  race        lj beside LAMMPS and GROMACS, where they are installed`
+  race        lj beside LAMMPS and GROMACS, where they are installed
+  scenes      many kinds of dynamics beside LAMMPS; names after it choose among them`
 
 const examples = `  weft-bench
   weft-bench lj --grid 40.40.40 --precision single --threads 1
@@ -61,6 +62,9 @@ func command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}, func() error {
 		if c.Flags.Changed("precision") {
 			f.precisions = f.precisions[:1]
+		}
+		if c.Flags.Arg(0) == "scenes" {
+			return f.scenes(ctx, c.Flags.Args()[1:], stdout)
 		}
 		cases, races, err := f.choose(c.Flags.Args())
 		if err != nil {
