@@ -66,6 +66,30 @@ func TestStatementsAgreeWithPlainLoops(t *testing.T) {
 	}
 }
 
+// The values lie to one side of zero, so an empty slot or an empty rank would show.
+func TestExtremesOverParticles(t *testing.T) {
+	const n = 37
+	for _, target := range simd.Supported() {
+		p := diagonal(t, n, target)
+		w := must(p.NewField(expr.Real))
+		var got [4]float64
+		st := p.Prepare(lattice.MinInto(&got[0], w), lattice.MaxInto(&got[1], w), lattice.MinInto(&got[2], expr.Neg(w)), lattice.MaxInto(&got[3], expr.Neg(w)))
+		for first := range n {
+			for _, least := range []float64{2, math.NaN()} {
+				w.Fill(func(i int, value []float64) {
+					if value[0] = float64(2 + (i+n-first)%n); i == first {
+						value[0] = least
+					}
+				})
+				st.Run()
+				if want := [4]float64{least, least + n - 1, 1 - n - least, -least}; fmt.Sprint(got) != fmt.Sprint(want) {
+					t.Fatalf("%v, with the least at %d: got %v, want %v", target, first, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	box := lattice.Box{Hi: [3]float64{1, 1, 1}}
 	p, q := must(lattice.NewParticles(box, nil, nil, lattice.Options{})), must(lattice.NewParticles(box, nil, nil, lattice.Options{}))

@@ -226,13 +226,20 @@ func TestMeltRunsOnCommittedKernels(t *testing.T) {
 }
 
 func TestSteadyStepsAllocateNothing(t *testing.T) {
-	for _, ranks := range []comms.Cartesian{{1, 1, 1}, {2, 1, 1}} {
-		sim := start(t, melt(t, 5), md.Config{Machine: lattice.Options{Decomposition: ranks}})
-		run(t, sim, 300)
-		// Each run builds a few lists. The average is rounded down, which allows
-		// for a buffer that outgrows itself now and then.
-		if n := testing.AllocsPerRun(20, func() { _ = sim.Run(t.Context(), 25) }); n != 0 || sim.Thermo().Step != 300+21*25 {
-			t.Errorf("%v ranks: %v allocations in 25 steps, up to step %d", ranks, n, sim.Thermo().Step)
+	chains := &md.Thermostat{Temperature: 1.44}
+	// The barostat has about the liquid's own pressure. One that changes the box's
+	// length by some percent has the halo planned anew, which allocates.
+	for _, config := range []md.Config{{}, {Thermostat: chains}, {Thermostat: &md.Thermostat{Kind: md.Langevin, Temperature: 1.44}},
+		{Thermostat: chains, Barostat: &md.Barostat{Pressure: 4.8}}} {
+		for _, ranks := range []comms.Cartesian{{1, 1, 1}, {2, 1, 1}} {
+			config.Machine.Decomposition = ranks
+			sim := start(t, melt(t, 5), config)
+			run(t, sim, 300)
+			// Each run builds a few lists. The average is rounded down, which allows
+			// for a buffer that outgrows itself now and then.
+			if n := testing.AllocsPerRun(20, func() { _ = sim.Run(t.Context(), 25) }); n != 0 || sim.Thermo().Step != 300+21*25 {
+				t.Errorf("%v on %v ranks: %v allocations in 25 steps, up to step %d", config.Ensemble(), ranks, n, sim.Thermo().Step)
+			}
 		}
 	}
 }
