@@ -71,9 +71,15 @@ func newInteraction(potential Potential, types []int) (*interaction, error) {
 		return nil, errors.New("the potential may depend only on r and on coefficients")
 	}
 	n.probe = expr.NewArguments(expr.Substitute(n.u, n.r, n.at))
+	u := n.shifted()
+	felt := expr.NewArguments(expr.Substitute(u, n.r, n.at), expr.Substitute(expr.Neg(expr.Derivative(u, n.r)), n.r, n.at))
 	return n, cmp.Or(lattice.CheckCutoff(n.longest), n.eachPair(func(a, b int, cutoff float64) error {
-		if u := n.evaluate(0.99 * cutoff); !finite(u) {
-			return fmt.Errorf("the potential between types %d and %d is %g at r = %g", types[a], types[b], u, 0.99*cutoff)
+		n.at.Value = 0.99 * cutoff
+		for i, x := range felt.Floats() {
+			if !finite(x) {
+				return fmt.Errorf("the %s between types %d and %d is %g at r = %g, with shift %v: it must be finite up to the cutoff",
+					[...]string{"potential", "force"}[i], types[a], types[b], x, n.at.Value, n.Shift)
+			}
 		}
 		return nil
 	}))

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -42,6 +43,38 @@ type stream struct {
 	file  *os.File
 }
 
+// unlinked follows the symbolic links in the name of a file, which need not exist.
+func unlinked(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	folder, name := filepath.Split(path)
+	if target, err := filepath.EvalSymlinks(folder + "."); err == nil {
+		return filepath.Join(target, name)
+	}
+	return path
+}
+
+// absolute returns the one name that a file has, whichever way leads to it.
+func absolute(path string) string {
+	path = unlinked(path)
+	if here, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		return filepath.Join(unlinked(here), path)
+	}
+	return path
+}
+
+// ending returns a checksum of the last few of a file's first so many bytes.
+func ending(path string, bytes int64) (uint32, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	sum, length := crc32.NewIEEE(), min(bytes, 1<<16)
+	_, err = io.Copy(sum, io.NewSectionReader(file, bytes-length, length))
+	return sum.Sum32(), errors.Join(err, file.Close())
+}
+
 // checkOutputs finds what would stop the files from being written, before any work
 // is done. Those of the run that is resumed, if any, may exist.
 func checkOutputs(f *flags, resumed *saved) error {
@@ -54,11 +87,10 @@ func checkOutputs(f *flags, resumed *saved) error {
 		if path == "" || path == none {
 			continue
 		}
-		absolute, _ := filepath.Abs(path)
-		if other := flagOf[absolute]; other != "" {
+		if other := flagOf[absolute(path)]; other != "" {
 			return cli.WrongCall("--%s and --%s both name %s: give each a file of its own", other, o.flag, path)
 		}
-		flagOf[absolute] = o.flag
+		flagOf[absolute(path)] = o.flag
 		old, err := os.Stat(path)
 		if _, name := filepath.Split(path); name == "" || err == nil && old.IsDir() {
 			return cli.WrongCall("--%s %s names a folder: give a file", o.flag, path)
@@ -66,7 +98,10 @@ func checkOutputs(f *flags, resumed *saved) error {
 		if err == nil && !old.Mode().IsRegular() {
 			return cli.WrongCall("%s is not a regular file: choose another name for --%s", path, o.flag)
 		}
-		own := resumed != nil && (o.flag == "out" || o.flag == "checkpoint" || slices.Contains(resumed.Flags[o.flag], f.fromCheckpoint(path)))
+		if err := resumed.checkStream(f, o); err != nil {
+			return err
+		}
+		own := resumed.owns(f, o)
 		if input, missing := os.Stat(f.input); !own && err == nil && missing == nil && os.SameFile(old, input) {
 			return cli.WrongCall("--%s names the input file %s: choose another name", o.flag, f.input)
 		}
@@ -92,7 +127,10 @@ func (o *files) claim(f *flags) (err error) {
 		if n > 0 {
 			name = fmt.Sprintf("md.%d.h5md", n)
 		}
-		if _, err := os.Lstat(name); process.Any(err == nil) {
+		named := slices.ContainsFunc(f.outputs(), func(o file) bool {
+			return absolute(*o.path) == absolute(name) || o.flag != "checkpoint" && absolute(*o.path) == absolute(name+checkpointSuffix)
+		})
+		if _, err := os.Lstat(name); process.Any(err == nil || named) {
 			continue
 		}
 		if f.checkpoint == "" {
@@ -151,6 +189,7 @@ func (o *files) writeStreams(frame *snapshot.Snapshot) error {
 
 // sync puts all that has been written on the disk, and notes where each file ends.
 func (o *files) sync(n *notes) (err error) {
+	n.Endings = map[string]uint32{}
 	if o.trajectory != nil && o.trajectory.writer != nil {
 		n.Mark, err = o.trajectory.writer.Sync()
 	}
@@ -158,6 +197,9 @@ func (o *files) sync(n *notes) (err error) {
 		if s.file != nil && err == nil {
 			if n.Bytes[s.flag], err = s.file.Seek(0, io.SeekCurrent); err == nil {
 				err = s.file.Sync()
+			}
+			if err == nil {
+				n.Endings[s.flag], err = ending(s.file.Name(), n.Bytes[s.flag])
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/weft-hpc/weft/md"
@@ -201,7 +202,11 @@ func TestBadCallsAreExplained(t *testing.T) {
 		{"--plot metal", 2, "--force"},
 		{"--dump a --xyz ./a", 2, "both name"},
 		{"--input close --write-data close --force", 2, "names the input"},
-		{"--cells 3 --rdf-bins 9999999 --plot new.png", 1, "9999999 bins"},
+		{"--cells 3 --rdf-bins 9999999 --plot new.png", 2, "9999999 bins"},
+		{"--cells 3 --rdf-range 1e9 --plot new.png", 2, "--rdf-range"},
+		{"--cells 3 --ensemble npt --pressure -10 --steps 20000", 1, "damping time"},
+		{"--potential 1/(r-2.5) --shift energy", 2, "Inf at r = 2.475"},
+		{"--potential sqrt(max(0,1.3-r))^5", 2, "force between types 1 and 1 is NaN"},
 		{"--tail --shift force", 2, "unshifted"},
 		{"--units real", 2, "--density"},
 		{"--write spin", 2, "position, velocity and force"},
@@ -358,6 +363,40 @@ func TestMDAnalysisReadsTheRun(t *testing.T) {
 		text, _ := json.Marshal(rows)
 		if output, err := exec.Command(python, "testdata/check.py", path, "testdata/liquid.data.gz", string(text)).CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", precision, err, output)
+		}
+	}
+}
+
+func TestDefaultNameTakesNoOtherFile(t *testing.T) {
+	needHDF5(t)
+	inEmptyFolder(t, nil)
+	if _, end := runJSON(t, "--cells", "2", "--steps", "1", "--write-data", "md.h5md", "--dump", "md.1.h5md.ckpt"); end.Trajectory != "md.2.h5md" {
+		t.Errorf("wrote %s", end.Trajectory)
+	}
+	// Another job takes the name while this one sets up. --force is for named files only.
+	ctx := onAsk{t.Context(), sync.OnceFunc(func() { _ = os.WriteFile("md.1.h5md", []byte("theirs"), 0o600) })}
+	status, _, stderr := call(ctx, "--cells", "2", "--steps", "1", "--checkpoint", "c", "--force")
+	if text, _ := os.ReadFile("md.1.h5md"); status != 1 || string(text) != "theirs" {
+		t.Errorf("status %d, %q, and the file has %d bytes", status, stderr, len(text))
+	}
+}
+
+// onAsk is a context that calls a function when it is asked whether it is cancelled.
+type onAsk struct {
+	context.Context
+	call func()
+}
+
+func (c onAsk) Err() error {
+	c.call()
+	return nil
+}
+
+func TestChainsWarnOfAtomsAtRest(t *testing.T) {
+	inEmptyFolder(t, map[string]string{"rest": twoAtoms("", "2", "Velocities\n\n7 0 0 0\n42 0 0 0\n"), "moving": twoAtoms("", "2", "Velocities\n\n7 0 0 0\n42 0 0 1\n")})
+	for args, want := range map[string]bool{"rest --ensemble nvt": true, "rest --ensemble langevin": false, "moving --ensemble nvt": false} {
+		if status, stdout, _ := call(t.Context(), strings.Fields("--out none --steps 0 --temperature 1 --input "+args)...); status != 0 || strings.Contains(stdout, "all zero") != want {
+			t.Errorf("%s: status %d and\n%s", args, status, stdout)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,6 +22,7 @@ import (
 type notes struct {
 	// Flags has those that were given. Files are named from the checkpoint's folder.
 	Flags    map[string][]string
+	Input    string
 	File     fileSettings
 	Settings []md.Parameter
 
@@ -32,6 +32,8 @@ type notes struct {
 	// Mark and Bytes are where the trajectory and the text files end.
 	Mark  h5md.Mark
 	Bytes map[string]int64
+	// Endings tell the text files from those of another run.
+	Endings map[string]uint32
 
 	// First is the conserved energy at step 0.
 	First    float64
@@ -51,7 +53,7 @@ func load(f *flags) (*saved, error) {
 	c, err := md.Load(f.checkpoint)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Lstat(f.out); process.Any(err == nil && f.out != none) {
-			return nil, cli.WrongCall("%s exists but its checkpoint %s does not, so it cannot be resumed: start a new run from its last frame with --input, under another name", f.out, f.checkpoint)
+			return nil, cli.WrongCall("%s exists but its checkpoint %s does not, so it cannot be resumed: name the checkpoint with --checkpoint, or start a new run from its last frame with --input, under another name", f.out, f.checkpoint)
 		}
 		return nil, nil
 	} else if err != nil {
@@ -61,13 +63,18 @@ func load(f *flags) (*saved, error) {
 	if err := json.Unmarshal(c.Notes, &s.notes); err != nil || s.Run == "" {
 		return nil, fmt.Errorf("%s was not written by weft-md: --input can start a new run from its atoms", f.checkpoint)
 	}
+	// The same input under another name, as from another folder, is no contradiction.
+	sameInput := process.Any(f.has("input") && s.Input != "" && f.names(f.input, s.Input))
+	if sameInput {
+		delete(f.given, "input")
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Flags)) {
-		if f.has(name) {
+		if f.has(name) && (name != "input" || !sameInput) {
 			continue
 		}
 		for _, value := range s.Flags[name] {
 			if value != none && slices.ContainsFunc(f.outputs(), func(o file) bool { return o.flag == name }) {
-				value = filepath.Join(filepath.Dir(f.checkpoint), value)
+				value = f.besideCheckpoint(value)
 			}
 			if err := f.set.Set(name, value); err != nil {
 				return nil, fmt.Errorf("%s: %w", f.checkpoint, err)
@@ -108,17 +115,50 @@ func (f *flags) keptFlags() map[string][]string {
 	return given
 }
 
-// fromCheckpoint names a file from the checkpoint's folder, so that the run can be
-// moved, and resumed from anywhere.
+// fromCheckpoint names a file from the folder that the checkpoint is truly in, so
+// that the run can be moved, and resumed from anywhere and through any link.
 func (f *flags) fromCheckpoint(path string) string {
-	folder, errFolder := filepath.Abs(filepath.Dir(f.checkpoint))
-	absolute, errPath := filepath.Abs(path)
-	relative, err := filepath.Rel(folder, absolute)
-	if cmp.Or(errFolder, errPath, err) != nil {
-		return path
+	relative, err := filepath.Rel(filepath.Dir(absolute(f.checkpoint)), absolute(path))
+	if err != nil {
+		return absolute(path)
 	}
 	if relative == none {
 		return "./" + none
 	}
 	return relative
+}
+
+// besideCheckpoint undoes fromCheckpoint.
+func (f *flags) besideCheckpoint(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(unlinked(f.checkpoint)), name)
+}
+
+// names reports whether a path is the file that a checkpoint knows by this name.
+func (f *flags) names(path, name string) bool {
+	return absolute(path) == absolute(f.besideCheckpoint(name))
+}
+
+// owns reports whether the file that a flag names is for this run to go on with. The
+// trajectory and the text files that have frames are then checked by their content.
+func (s *saved) owns(f *flags, o file) bool {
+	return s != nil && (o.flag == "out" || o.flag == "checkpoint" || s.Bytes[o.flag] > 0 ||
+		slices.ContainsFunc(s.Flags[o.flag], func(name string) bool { return f.names(*o.path, name) }))
+}
+
+// checkStream refuses a text file that is not as the run left it.
+func (s *saved) checkStream(f *flags, o file) error {
+	if s == nil || s.Bytes[o.flag] == 0 {
+		return nil
+	}
+	sum, err := ending(*o.path, s.Bytes[o.flag])
+	if err != nil {
+		return fmt.Errorf("cannot resume: %w: name the run's file with --%s", err, o.flag)
+	}
+	if sum != s.Endings[o.flag] {
+		return fmt.Errorf("cannot resume: %s does not hold the frames of the run in %s: name the run's file with --%s, or start a new run with --input %[2]s", *o.path, f.checkpoint, o.flag)
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -131,7 +132,7 @@ func TestResumeRefusesAnotherRun(t *testing.T) {
 	needHDF5(t)
 	inEmptyFolder(t, map[string]string{"notes": "mine"})
 	runJSON(t, strings.Fields("--cells 3 --ensemble nvt --temperature 1 --steps 50 --every 10 --out a.h5md --dump a.dump --plot a.png")...)
-	runJSON(t, strings.Fields("--cells 3 --seed 2 --steps 50 --every 10 --out b.h5md")...)
+	runJSON(t, strings.Fields("--cells 3 --seed 2 --steps 50 --every 10 --out b.h5md --dump b.dump --write position,velocity")...)
 	good, _ := os.ReadFile("a.h5md.ckpt")
 	damaged := slices.Clone(good)
 	damaged[len(damaged)/2] ^= 1
@@ -152,7 +153,7 @@ func TestResumeRefusesAnotherRun(t *testing.T) {
 		"--cutoff 3": "pair 1 1 1 1 2.5", "--potential r^-12": "potential lennard-jones", "--cells 4": "3x3x3", "--mass 2": "masses [1]",
 		"--every 5": "every 10", "--write force": "write position", "--precision mixed": "precision double", "--reproducible": "reproducible false",
 		"--units real": "contradicts", "--wall z": "boundary periodic", "--steps 49": "beyond --steps", "--pressure 1": "needs --ensemble npt",
-		"--dump notes --force": "dump a.dump", "--plot notes": "--force", "--msd": "msd none", "--seed 3": "seed 1",
+		"--dump notes --force": "notes does not hold", "--dump b.dump": "b.dump does not hold", "--xyz new": "xyz none", "--plot notes": "--force", "--msd": "msd none", "--seed 3": "seed 1",
 		"--checkpoint b.h5md.ckpt": "a.h5md", "--checkpoint damaged": "damaged", "--checkpoint a.h5md.ckpt --out none": "trajectory h5md",
 		"--checkpoint a.h5md.ckpt --out missing": "missing",
 	} {
@@ -166,5 +167,39 @@ func TestResumeRefusesAnotherRun(t *testing.T) {
 	rows, end := runJSON(t, "--resume", "--out", "./a.h5md", "--steps", "60", "--dt", "5e-3", "--cells", "3x3x3", "--tdamp", "0.5", "--pair", "* * 1 1 2.5")
 	if rows[0].Step != 50 || end.Steps != 10 {
 		t.Errorf("the same settings in other words give %+v and %+v", rows, end)
+	}
+}
+
+func TestResumeFindsItsFilesFromAnywhere(t *testing.T) {
+	needHDF5(t)
+	inEmptyFolder(t, map[string]string{"end.data": "mine", "a.dump": "mine"})
+	if err := errors.Join(os.Mkdir("run", 0o700), os.Symlink("run/a.ckpt", "link"), os.Symlink("run", "folder")); err != nil {
+		t.Fatal(err)
+	}
+	runJSON(t, strings.Fields("--cells 2 --steps 0 --out none --write-data run/start.data")...)
+	runJSON(t, strings.Fields("--input run/start.data --steps 0 --every 10 --out run/a.h5md --dump run/a.dump --write-data run/end.data --checkpoint link --force")...)
+	for i, c := range []struct{ folder, args string }{
+		{".", "--checkpoint link"},
+		{".", "--checkpoint folder/a.ckpt --write-data run/end.data --dump run/a.dump"},
+		{"run", "--checkpoint a.ckpt --input start.data"},
+		{"..", "--checkpoint link --input run/start.data"},
+	} {
+		t.Chdir(c.folder)
+		if _, end := runJSON(t, strings.Fields(fmt.Sprint(c.args, " --resume --steps ", 10*(i+1)))...); end.Steps != 10 {
+			t.Errorf("%s: %+v", c.args, end)
+		}
+	}
+	for _, name := range []string{"end.data", "a.dump"} {
+		if text, _ := os.ReadFile(name); string(text) != "mine" {
+			t.Errorf("%s, beside the link, has changed", name)
+		}
+	}
+	if text, _ := os.ReadFile("run/a.dump"); bytes.Count(text, []byte("TIMESTEP")) != 5 {
+		t.Errorf("the dump has %d frames, want 5", bytes.Count(text, []byte("TIMESTEP")))
+	}
+	for args, want := range map[string]string{"--out run/x --dump folder/x": "both name", "--checkpoint link --resume --input end.data": "start run/start.data"} {
+		if status, _, stderr := call(t.Context(), strings.Fields(args)...); status != 2 || !strings.Contains(stderr, want) {
+			t.Errorf("%s: status %d and %q", args, status, stderr)
+		}
 	}
 }

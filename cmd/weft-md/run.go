@@ -32,6 +32,7 @@ type run struct {
 	// first is the step at which this call began, and saved that of the checkpoint.
 	first, saved int64
 	due          time.Time // the next checkpoint
+	fresh        bool      // not resumed
 }
 
 func simulate(ctx context.Context, f *flags, stdout, stderr io.Writer) error {
@@ -76,7 +77,7 @@ func (r *run) prepare(ctx context.Context, f *flags, stderr io.Writer) (err erro
 			return err
 		}
 	}
-	if resumed == nil {
+	if r.fresh = resumed == nil; r.fresh {
 		if err := f.settle(); err != nil {
 			return err
 		}
@@ -110,7 +111,7 @@ func (r *run) prepare(ctx context.Context, f *flags, stderr io.Writer) (err erro
 			return err
 		}
 	}
-	if r.files.trajectory, err = r.openTrajectory(resumed != nil); err != nil {
+	if r.files.trajectory, err = r.openTrajectory(!r.fresh); err != nil {
 		return err
 	}
 	return r.files.openStreams(f, r.notes.Bytes)
@@ -153,9 +154,11 @@ func (r *run) start(ctx context.Context) (err error) {
 	n.First, n.Single, n.Analysis = r.sim.Thermo().Conserved, r.single(), newStatistics(f, r.sim)
 	n.Run = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, r.sim.Parameters(), n.Settings, r.sim.Thermo())))
 	if g := n.Analysis.RDF; g != nil { // so that a range that cannot work fails now
-		_, err = r.sim.PairCounts(g.Bins, g.Range)
+		if _, err := r.sim.PairCounts(g.Bins, g.Range); err != nil {
+			return cli.WrongCall("g(r) cannot be gathered, so lower --rdf-bins or --rdf-range, which is its cutoff: %w", err)
+		}
 	}
-	return err
+	return nil
 }
 
 // save writes a checkpoint, once all that came before it is on the disk.
@@ -170,12 +173,18 @@ func (r *run) save() error {
 	if err := r.files.sync(&r.notes); err != nil {
 		return err
 	}
-	r.notes.Flags = r.flags.keptFlags()
+	f, place := r.flags, absolute(r.flags.checkpoint)
+	if r.notes.Flags = f.keptFlags(); f.input != "" && r.fresh {
+		r.notes.Input = f.fromCheckpoint(f.input)
+	}
 	text, err := json.Marshal(&r.notes)
 	if err := process.Agree(err); err != nil {
 		return err
 	}
-	return r.sim.Save(r.files.checkpoint, text)
+	if err := r.sim.Save(r.files.checkpoint, text); err != nil || !process.Any(place != absolute(f.checkpoint)) {
+		return err
+	}
+	return r.save() // it was a link to nothing, so the files were named from the wrong folder
 }
 
 // multiple reports whether a step is one of every so many. None is of 0.

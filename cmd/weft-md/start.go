@@ -150,6 +150,9 @@ func (s *setup) velocities() error {
 	case moving && given && f.ensemble == md.NVE:
 		s.note("the file's velocities are used, so --temperature has no effect")
 	case moving:
+		if (f.ensemble == md.NVT || f.ensemble == md.NPT) && !process.Any(slices.ContainsFunc(s.state.Velocity, func(v [3]float64) bool { return v != [3]float64{} })) {
+			s.note("the file's velocities are all zero, and Nosé-Hoover chains only scale them: warm the atoms with --ensemble langevin first")
+		}
 	case !given && f.input != "":
 		s.note("the file has no velocities, so the atoms start at rest")
 	case !given && s.config.Units != md.LJ:

@@ -89,7 +89,7 @@ func (r *run) openTrajectory(resumed bool) (*trajectory, error) {
 			t.writer, err = h5md.Resume(f.out, header, r.notes.Mark)
 			return err
 		}
-		t.writer, err = h5md.Create(f.out, header, f.force || resumed)
+		t.writer, err = h5md.Create(f.out, header, f.force && f.has("out") || resumed)
 		return err
 	}, func(first, end int) { identify(first, end, nil, nil) })
 }

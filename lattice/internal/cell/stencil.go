@@ -135,7 +135,7 @@ func (st *Stencil) Fits() bool {
 func (st *Stencil) Plan() error {
 	l, scale := st.layout, st.Scale.Value
 	if !(scale > 1/Limit && scale < Limit) {
-		return fmt.Errorf("the box has been scaled by %g, which is out of range", scale)
+		return fmt.Errorf("the box has been scaled by %g, which is out of range: give the barostat a pressure that the particles can hold, or a longer damping time", scale)
 	}
 	st.plans++
 	st.cutoff, st.covered, st.quantum = st.Cutoff/scale, (st.Cutoff+st.Skin)/scale, st.grain()
