@@ -57,7 +57,7 @@ func NewBiCGSTAB(a Operator, x, b *lattice.Field) (*BiCGSTAB, error) {
 
 // Solve implements [Solver].
 func (s *BiCGSTAB) Solve(ctx context.Context, goal Goal) (Result, error) {
-	return s.system.solve(ctx, goal, s, s.system.epsilon)
+	return s.system.solve(ctx, goal, 0, s, s.system.epsilon)
 }
 
 // Free implements [Solver].

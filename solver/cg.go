@@ -83,7 +83,7 @@ func newCG(a, single Operator, x, b *lattice.Field) (*CG, error) {
 
 // Solve implements [Solver].
 func (c *CG) Solve(ctx context.Context, goal Goal) (Result, error) {
-	return c.system.solve(ctx, goal, c, c.drop)
+	return c.system.solve(ctx, goal, 0, c, c.drop)
 }
 
 // Free implements [Solver].

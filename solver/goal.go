@@ -56,6 +56,8 @@ const (
 	NotPositive
 	// Breakdown: BiCGSTAB has met a zero divisor that a restart does not cure.
 	Breakdown
+	// NotLinear: b is zero and A times zero is not, as with a boundary of Fixed(1).
+	NotLinear
 )
 
 func (c Cause) String() string {
@@ -70,6 +72,8 @@ func (c Cause) String() string {
 		return "the operator is not positive"
 	case Breakdown:
 		return "the recurrence broke down"
+	case NotLinear:
+		return "the operator or the boundary is not linear"
 	}
 	return fmt.Sprintf("Cause(%d)", uint8(c))
 }

@@ -20,19 +20,22 @@ type method interface {
 // patience is how many checks in a row may find no progress.
 const patience = 4
 
-// solve runs a method until the true residual meets the goal. A leg ends when the
-// recurrence claims that, or has fallen to drop times its greatest in the leg.
-func (s *system) solve(ctx context.Context, goal Goal, m method, drop float64) (Result, error) {
+// solve runs a method until the true residual meets the goal, of whose iterations
+// some may be spent. A leg ends when the recurrence claims to be there, or has
+// fallen to drop times its greatest in the leg.
+func (s *system) solve(ctx context.Context, goal Goal, spent int, m method, drop float64) (Result, error) {
 	goal, err := goal.withDefaults(s.arithmetic)
 	if err != nil {
 		return Result{}, err
 	}
-	result, cause := Result{Residual: s.open()}, none
+	residual, cause := s.open()
+	result := Result{spent, residual}
 	aim, best, idle := goal.Tolerance, result.Residual, 0
 	for first := true; !(result.Residual <= goal.Tolerance); first = false {
 		switch {
 		case err != nil:
 			return result, err
+		case cause != none:
 		case !finite(result.Residual):
 			cause = NotFinite
 		case idle == patience:

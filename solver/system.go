@@ -38,29 +38,37 @@ func newSystem(p product, in, r, x, b *lattice.Field) *system {
 }
 
 // open takes note of a new b, and returns the relative residual of the guess.
-func (s *system) open() float64 {
+func (s *system) open() (float64, Cause) {
 	s.findPeak.Run()
-	if s.peak == 0 {
-		s.clear.Run()
-		return 0
-	}
 	s.scale.Value = s.normaliser(s.peak)
+	if s.peak == 0 {
+		if s.clear.Run(); s.defect() > 0 {
+			return math.Inf(1), NotLinear
+		}
+		return 0, none
+	}
 	residual := s.residual()
 	if residual > 1/s.epsilon { // b is lost in the rounding of A x
 		s.clear.Run()
-		return s.residual()
+		residual = s.residual()
 	}
-	return residual
+	return residual, none
 }
 
-// residual sets r, and returns |b - Ax|/|b|.
-func (s *system) residual() float64 {
+// defect sets r, and returns |r|².
+func (s *system) defect() float64 {
 	s.load.Run()
 	if s.in != s.x {
 		s.in.Swap(s.x)
 		defer s.in.Swap(s.x)
 	}
-	return math.Sqrt(s.product.subtractImage(s.scale.Value) / s.norm2)
+	return s.product.subtractImage(s.scale.Value)
+}
+
+// residual sets r, and returns |b - Ax|/|b|.
+func (s *system) residual() float64 {
+	defect := s.defect()
+	return math.Sqrt(defect / s.norm2)
 }
 
 // unit returns the factor that gives r a norm of 1, for a relative residual.
