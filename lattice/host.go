@@ -22,39 +22,83 @@ type Number interface {
 // of a complex field has each imaginary part after its real part. The sites that
 // a half field lacks are zero. Under MPI every process gets all of it.
 func ToSlice[T Number](f *Field) []T {
-	values := make([]T, sliceLength[T](f))
+	values := make([]T, sliceLength[T](f, f.grid.Volume()))
 	transfer(f, values, 0, mesh.ToHost)
 	process.Merge(values)
 	return values
 }
 
 // FromSlice is the reverse of [ToSlice]. The slice must have just that length.
-func FromSlice[T Number](f *Field, values []T) {
-	if want := sliceLength[T](f); len(values) != want {
-		panic(UsageError(fmt.Sprintf("a field of %v on %v takes %d of %T, not %d", f.Shape(), f.grid.mesh.Extents, want, *new(T), len(values))))
-	}
-	transfer(f, values, 0, mesh.FromHost)
+func FromSlice[T Number](f *Field, values []T) { FromRegion(f, f.grid.whole(), values) }
+
+// Region is a box of sites, and their order in a slice.
+type Region struct {
+	// Corner is the first site, and Extents the number of sites on each axis.
+	Corner, Extents []int
+	// ColumnMajor makes the first coordinate run fastest, and not the last. The
+	// numbers within a site keep their order.
+	ColumnMajor bool
 }
 
-func sliceLength[T Number](f *Field) int {
+// ToRegion is [ToSlice] for a region of the grid, into a slice of just its length.
+func ToRegion[T Number](values []T, f *Field, r Region) {
+	mustHold(values, f, r)
+	if process.Count() > 1 || f.Parity() != Both {
+		clear(values)
+	}
+	transferRegion(f, values, r, 0, mesh.ToHost)
+	process.Merge(values)
+}
+
+// FromRegion is the reverse of [ToRegion]. It leaves the other sites as they are.
+func FromRegion[T Number](f *Field, r Region, values []T) {
+	mustHold(values, f, r)
+	transferRegion(f, values, r, 0, mesh.FromHost)
+}
+
+func mustHold[T Number](values []T, f *Field, r Region) {
+	extents, sites := f.grid.mesh.Extents, 1
+	inside := len(r.Corner) == len(extents) && len(r.Extents) == len(extents)
+	for axis := 0; inside && axis < len(extents); axis++ {
+		inside = r.Corner[axis] >= 0 && r.Extents[axis] >= 0 && r.Extents[axis] <= extents[axis]-r.Corner[axis]
+		sites *= r.Extents[axis]
+	}
+	if !inside {
+		panic(UsageError(fmt.Sprintf("a region of %v sites from %v is not within the grid %v", r.Extents, r.Corner, extents)))
+	}
+	if want := sliceLength[T](f, sites); len(values) != want {
+		panic(UsageError(fmt.Sprintf("a field of %v on %v takes %d of %T, not %d", f.Shape(), r.Extents, want, *new(T), len(values))))
+	}
+}
+
+// whole returns the region of all sites.
+func (g *Grid) whole() Region {
+	return Region{Corner: make([]int, g.Dimensions()), Extents: g.mesh.Extents}
+}
+
+func sliceLength[T Number](f *Field, sites int) int {
 	switch any(*new(T)).(type) {
 	case float32, float64:
-		return f.grid.Volume() * f.Shape().Size()
+		return sites * f.Shape().Size()
 	}
 	if !f.Shape().IsComplex() {
 		panic(UsageError(fmt.Sprintf("a field of %v needs a slice of reals", f.Shape())))
 	}
-	return f.grid.Volume() * f.Shape().Len()
+	return sites * f.Shape().Len()
 }
 
 // transfer copies the sites from number first on.
 func transfer[T Number](f *Field, values []T, first int, d mesh.Direction) {
+	transferRegion(f, values, f.grid.whole(), first, d)
+}
+
+func transferRegion[T Number](f *Field, values []T, r Region, first int, d mesh.Direction) {
 	f.mustBeLive()
 	switch any(*new(T)).(type) {
 	case float32, complex64:
-		mesh.Transfer(f.data, simd.View[float32](values), first, d)
+		mesh.Transfer(f.data, simd.View[float32](values), mesh.Region(r), first, d)
 	default:
-		mesh.Transfer(f.data, simd.View[float64](values), first, d)
+		mesh.Transfer(f.data, simd.View[float64](values), mesh.Region(r), first, d)
 	}
 	runtime.KeepAlive(f)
 }

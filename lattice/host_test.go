@@ -79,3 +79,72 @@ func TestGonumMatrices(t *testing.T) {
 		t.Errorf("row 1 of a vector field is %v, want %v", m.RawRowView(1), values[8:16])
 	}
 }
+
+func BenchmarkHostCopy(b *testing.B) {
+	for _, c := range []struct {
+		shape   expr.Shape
+		extents []int
+	}{{expr.Real, []int{128, 128, 128}}, {expr.Complex, []int{1024, 1024}}, {expr.LorentzColourMatrix, []int{16, 16, 16, 16}}} {
+		g := must(lattice.NewWith(c.extents, lattice.Options{Threads: 1}))
+		u := must(g.NewField(c.shape))
+		values := lattice.ToSlice[float64](u)
+		b.Run(c.shape.String(), func(b *testing.B) {
+			b.SetBytes(int64(8 * len(values)))
+			for b.Loop() {
+				lattice.FromSlice(u, values)
+			}
+		})
+		g.Close()
+	}
+}
+
+func TestRegionsAreBoxesOfTheWholeSlice(t *testing.T) {
+	extents := []int{8, 5, 12}
+	onLayouts(t, extents, func(t *testing.T, g *lattice.Grid) {
+		for i, r := range []lattice.Region{
+			{Corner: []int{0, 0, 0}, Extents: extents, ColumnMajor: true},
+			{Corner: []int{0, 0, 7}, Extents: []int{8, 5, 1}, ColumnMajor: true},
+			{Corner: []int{1, 2, 3}, Extents: []int{6, 2, 8}},
+			{Corner: []int{3, 1, 2}, Extents: []int{5, 4, 9}, ColumnMajor: true},
+			{Corner: []int{8, 0, 0}, Extents: []int{0, 5, 12}},
+		} {
+			for n, sites := range []lattice.Parity{lattice.Odd, lattice.Both, lattice.Even, lattice.Both} {
+				n = 1 + n*n*n
+				u, all := wholeField(g, 1, expr.Vector(n), sites, bothPrecisions[i%2], lattice.Fixed(0))
+				v, mixed := wholeField(g, 2, expr.Vector(n), sites, bothPrecisions[i%2], lattice.Fixed(0))
+				want := make([]float64, n*r.Extents[0]*r.Extents[1]*r.Extents[2])
+				for at, p := range points(r.Extents) {
+					if len(want) == 0 {
+						break
+					}
+					if r.ColumnMajor {
+						at = p[0] + r.Extents[0]*(p[1]+r.Extents[1]*p[2])
+					}
+					site := ((p[0]+r.Corner[0])*5+p[1]+r.Corner[1])*12 + p[2] + r.Corner[2]
+					copy(want[at*n:], all[site*n:][:n])
+					copy(mixed[site*n:], all[site*n:][:n])
+				}
+				got := slices.Repeat([]float64{0.5}, len(want))
+				lattice.ToRegion(got, u, r)
+				sameNumbers(t, r, got, want)
+				lattice.FromRegion(v, r, want)
+				fieldHolds(t, r, v, mixed)
+			}
+		}
+	})
+}
+
+func TestRegionsMustFit(t *testing.T) {
+	u := must(openGrid(t, lattice.Options{}, 3, 4).NewField(expr.Real))
+	for _, r := range []lattice.Region{{}, {Corner: []int{2, 0}, Extents: []int{2, 2}}, {Corner: []int{-1, 0}, Extents: []int{2, 2}},
+		{Corner: []int{2, 2}, Extents: []int{-2, -2}}, {Corner: []int{0, 0}, Extents: []int{2, 3}}} {
+		func() {
+			defer func() {
+				if _, ok := recover().(lattice.UsageError); !ok {
+					t.Errorf("%v takes four values", r)
+				}
+			}()
+			lattice.FromRegion(u, r, make([]float64, 4))
+		}()
+	}
+}

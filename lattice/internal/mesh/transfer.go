@@ -18,20 +18,66 @@ const (
 	FromHost Direction = true
 )
 
-// Transfer copies between a field and the row-major values of its sites from
-// number first on. It leaves alone the host's values of sites that a half field
-// lacks, or that another process has.
-func Transfer[H Float](f *Field, host []H, first int, d Direction) {
-	f.mesh.run(f.mesh.newJob(func(w worker) { transferRows(f, w, host, frame{first: first, extents: f.mesh.Extents}, d) }), len(host) < 1<<14)
+// Region is a box of sites, as a host's array holds it.
+type Region struct {
+	Corner, Extents []int
+	// ColumnMajor says that the first coordinate runs fastest, and not the last.
+	ColumnMajor bool
+}
+
+// Transfer copies between a field and the values of a region. Those of a row-major
+// one may be any run of its sites, from number first on. Transfer leaves alone the
+// host's values of sites that a half field lacks, or that another process has.
+func Transfer[H Float](f *Field, host []H, r Region, first int, d Direction) {
+	box := frame{extents: r.Extents, first: first, columnMajor: r.ColumnMajor}
+	copy(box.corner[:], r.Corner)
+	f.mesh.run(f.mesh.newJob(func(w worker) { transferRows(f, w, host, box, d) }), len(host) < 1<<14)
 	runtime.KeepAlive(f)
 }
 
 // frame says which sites a host's array has: those of a box with the given
-// corner and extents, in row-major order from number first on.
+// corner and extents, from number first on.
 type frame struct {
-	corner  coords
-	extents []int
-	first   int
+	corner      coords
+	extents     []int
+	first       int
+	columnMajor bool
+}
+
+// strides returns what a step on each axis adds to a site's number.
+func (box *frame) strides() (strides coords) {
+	stride := 1
+	for i := range box.extents {
+		axis := len(box.extents) - 1 - i
+		if box.columnMajor {
+			axis = i
+		}
+		strides[axis], stride = stride, stride*box.extents[axis]
+	}
+	return strides
+}
+
+// span is the part of a row that the host has of one lane: the inner coordinates
+// from begin to end. start is where in the host's sites coordinate 0 would be.
+type span struct{ start, begin, end int }
+
+// span returns a lane's part of the row at outer, for a host with so many sites.
+func (box *frame) span(p *part, outer, lane, strides *coords, sites int) span {
+	r, inner := span{start: -box.first}, len(p.slabs)-1
+	for axis, s := range p.slabs {
+		local := lane[axis]*s.sub + outer[axis]
+		x := s.origin + local - box.corner[axis]
+		r.start += x * strides[axis]
+		if axis == inner {
+			r.begin, r.end = max(0, -x), min(s.sub, s.size-local, box.extents[axis]-x)
+		} else if local >= s.size || x < 0 || x >= box.extents[axis] {
+			return span{}
+		}
+	}
+	if !box.columnMajor {
+		r.begin, r.end = max(r.begin, -r.start), min(r.end, sites-r.start)
+	}
+	return r
 }
 
 func transferRows[H Float](f *Field, w worker, host []H, box frame, d Direction) {
@@ -42,41 +88,89 @@ func transferRows[H Float](f *Field, w worker, host []H, box frame, d Direction)
 	}
 }
 
+// bundle is how many neighbouring lanes are copied in one loop, where they can be.
+const bundle = 4
+
 // copyRows goes through the field in its own order, a few sites at a time,
 // so that each cache line is fetched once for all its lanes.
 func copyRows[S, H Float](f *Field, w worker, host []H, box frame, d Direction) {
-	m, n, first := f.mesh, f.Components, box.first
+	m, n, strides := f.mesh, f.Components, box.strides()
 	p, data := &m.parts[w.rank], simd.View[S](f.parts[w.rank].Data)
-	along, step, siteSize := p.slabs[m.inner], f.Sites.step(), n*len(m.lanes)
-	piece := 2 * max(1, 1024/siteSize)
-	pieces := (along.sub + piece - 1) / piece
-	starts := make([]int, len(m.lanes)) // the number of each lane's site at inner coordinate 0
-	var outer coords
-	from, to := w.share(p.rows * pieces)
-	for i := from; i < to; i++ {
-		if i == from || i%pieces == 0 {
-			outer = p.row(i / pieces)
-			for lane := range starts {
-				starts[lane] = m.siteNumber(p, &outer, lane, &box)
+	length, step, siteSize := p.slabs[m.inner].sub, f.Sites.step(), n*len(m.lanes)
+	piece, hostStep := 2*max(1, 1024/siteSize), step*strides[m.inner]*n
+	spans, places, next := make([]span, len(m.lanes)), make([]int, len(m.lanes)), 0
+	for lane := range places {
+		places[lane], next = f.lane(lane)
+	}
+	from, to := w.share(p.rows * length)
+	for row := from / max(1, length); row*length < to; row++ {
+		outer, low, high := p.row(row), length, 0
+		for lane := range spans {
+			s := &spans[lane]
+			if *s = box.span(p, &outer, &m.lanes[lane], &strides, len(host)/n); s.begin < s.end {
+				low, high = min(low, s.begin), max(high, s.end)
 			}
 		}
-		for lane, start := range starts {
-			begin := p.first(f.Sites, &outer, max(i%pieces*piece, first-start))
-			end := min(i%pieces*piece+piece, along.sub, along.size-m.lanes[lane][m.inner]*along.sub, first+len(host)/n-start)
-			if start < 0 || begin >= end {
-				continue
-			}
-			outer[m.inner] = begin
-			at, next := f.lane(lane)
-			stored, plain := data[p.index(&outer, f.half())*siteSize+at:], host[(start+begin-first)*n:(start+end-first)*n]
-			if n == 1 {
-				strided(stored, plain, siteSize, step, d)
-				continue
-			}
-			for s, h := 0, 0; h < len(plain); s, h = s+siteSize, h+step*n {
-				strided(stored[s:], plain[h:h+n], next, 1, d)
+		for x, high := max(low, from-row*length), min(high, to-row*length); x < high; x += piece {
+			for lane, width := 0, 1; lane < len(spans); lane += width {
+				s := spans[lane]
+				if width = 1; next%bundle == 0 && lane%bundle == 0 && alike(spans[lane:lane+bundle]) {
+					width = bundle
+				}
+				begin, end := p.first(f.Sites, &outer, max(x, s.begin)), min(x+piece, high, s.end)
+				if begin >= end {
+					continue
+				}
+				outer[m.inner] = begin
+				stored, sites := data[p.index(&outer, f.half())*siteSize+places[lane]:], (end-begin+step-1)/step
+				var at [bundle]int
+				for k := range width {
+					at[k] = (spans[lane+k].start + begin*strides[m.inner]) * n
+				}
+				// The longer of the two loops, over sites and over components, goes inside.
+				if n < sites {
+					for c := range n {
+						copyLanes(stored[c*next:], host[c:], at[:width], sites, siteSize, hostStep, d)
+					}
+					continue
+				}
+				for site := range sites {
+					copyLanes(stored[site*siteSize:], host[site*hostStep:], at[:width], n, next, 1, d)
+				}
 			}
 		}
+	}
+}
+
+func alike(spans []span) bool {
+	for _, s := range spans[1:] {
+		if s.begin != spans[0].begin || s.end != spans[0].end {
+			return false
+		}
+	}
+	return true
+}
+
+// copyLanes copies so many values of one lane or of a bundle. at has where each
+// lane's start in the host's array.
+func copyLanes[S, H Float](stored []S, host []H, at []int, count, storedStep, hostStep int, d Direction) {
+	size := (count-1)*hostStep + 1
+	a := host[at[0]:][:size]
+	if len(at) == 1 {
+		strided(stored, a, storedStep, hostStep, d)
+		return
+	}
+	b, c, e := host[at[1]:][:size], host[at[2]:][:size], host[at[3]:][:size]
+	if d == ToHost {
+		for s, h := 0, uint(0); h < uint(len(a)); s, h = s+storedStep, h+uint(hostStep) {
+			v := (*[bundle]S)(stored[s : s+bundle])
+			a[h], b[h], c[h], e[h] = H(v[0]), H(v[1]), H(v[2]), H(v[3])
+		}
+		return
+	}
+	for s, h := 0, uint(0); h < uint(len(a)); s, h = s+storedStep, h+uint(hostStep) {
+		v := (*[bundle]S)(stored[s : s+bundle])
+		v[0], v[1], v[2], v[3] = S(a[h]), S(b[h]), S(c[h]), S(e[h])
 	}
 }
 
@@ -90,20 +184,6 @@ func strided[S, H Float](stored []S, plain []H, storedStep, plainStep int, d Dir
 	for s, h := 0, 0; h < len(plain); s, h = s+storedStep, h+plainStep {
 		stored[s] = S(plain[h])
 	}
-}
-
-// siteNumber returns the row-major number of a lane's site at the start of a
-// row, or -1 if the lane is padding there.
-func (l *layout) siteNumber(p *part, outer *coords, lane int, box *frame) int {
-	number := 0
-	for axis, s := range p.slabs {
-		x := l.lanes[lane][axis]*s.sub + outer[axis]
-		if x >= s.size {
-			return -1
-		}
-		number = number*box.extents[axis] + s.origin + x - box.corner[axis]
-	}
-	return number
 }
 
 // Site copies the value at one site, which the field must have. If another
