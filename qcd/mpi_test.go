@@ -10,6 +10,6 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 
 func TestUnderMPI(t *testing.T) {
 	mpitest.Run(t,
-		"TestLoopsOfTheReferenceField",
+		"TestLoopsOfTheReferenceField", "TestHeatBathDependsOnNoLayout", "TestMesonEqualsThePlainTrace",
 	)
 }
