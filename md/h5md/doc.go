@@ -1,5 +1,6 @@
 // Package h5md writes molecular dynamics trajectories as H5MD files that
-// MDAnalysis opens with no options.
+// MDAnalysis opens with no options, resumes them in place, and reads frames of
+// its own and other programs' files.
 //
 // The writing happens in the background. Whenever the process is killed, and
 // whenever another process opens the file, every frame in it is whole.

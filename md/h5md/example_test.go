@@ -16,6 +16,36 @@ func check(err error) {
 	}
 }
 
+func ExampleResume() {
+	dir, err := os.MkdirTemp("", "h5md")
+	check(err)
+	defer func() { check(os.RemoveAll(dir)) }()
+	path := filepath.Join(dir, "md.h5md")
+
+	header := h5md.Header{Run: "melt", ID: []int64{1}, Position: true}
+	write := func(w *h5md.Writer, step int64) {
+		check(w.WriteFrame(func(f *h5md.Frame) { f.Step, f.Edges = step, [3]float64{5, 5, 5} }))
+	}
+	w, err := h5md.Create(path, header, false)
+	check(err)
+	write(w, 0)
+	mark, err := w.Sync() // goes into the checkpoint
+	check(err)
+	write(w, 100)
+	write(w, 200)
+	check(w.Close())
+
+	w, err = h5md.Resume(path, header, mark)
+	check(err)
+	write(w, 100)
+	check(w.Close())
+
+	last, err := h5md.Read(path, -1, 0, 1)
+	check(err)
+	fmt.Println(mark.Frames, last.Step)
+	// Output: 1 100
+}
+
 func Example() {
 	dir, err := os.MkdirTemp("", "h5md")
 	check(err)

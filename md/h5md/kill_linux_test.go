@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -34,10 +35,14 @@ func init() {
 	piece, _ := strconv.Atoi(os.Args[4])
 	h := inPieces(atoms, piece)
 	var err error
-	if role == "stepwise" {
+	switch role {
+	case "stepwise":
 		err = writeStepwise(path, h, n)
-	} else {
-		err = writeUntilStopped(path, h, n)
+	case "resume":
+		mark, _ := strconv.Atoi(os.Args[5])
+		err = resumeStepwise(path, h, mark, n)
+	default:
+		err = writeUntilStopped(path, h, n, role == "continue")
 	}
 	fmt.Print(err)
 	os.Exit(0)
@@ -49,14 +54,25 @@ func child(t *testing.T, role, path string, atoms, n, piece int) *exec.Cmd {
 	return cmd
 }
 
-// writeStepwise does what a Writer's goroutine does, with its pauses at fixed
-// frames.
 func writeStepwise(path string, h Header, frames int) error {
 	t, err := newTrajectory(path, &h, false)
 	if err != nil {
 		return err
 	}
-	for frame := range frames {
+	return stepwise(t, 0, frames)
+}
+
+func resumeStepwise(path string, h Header, mark, frames int) error {
+	t, err := resumeTrajectory(path, &h, Mark{mark, mark})
+	if err != nil {
+		return err
+	}
+	return stepwise(t, mark, frames)
+}
+
+// stepwise does what a Writer's goroutine does, with its pauses at fixed frames.
+func stepwise(t *trajectory, from, frames int) (err error) {
+	for frame := from; frame < frames; frame++ {
 		for first := 0; first < t.atoms; first += t.piece {
 			if first > 0 && frame%2 == 1 {
 				err = errors.Join(err, t.advance())
@@ -67,24 +83,29 @@ func writeStepwise(path string, h Header, frames int) error {
 		}
 		err = errors.Join(err, t.writeThermo(thermo(frame)))
 		if frame%100 == 3 {
-			err = errors.Join(err, t.advance())
+			err = errors.Join(err, t.advance(), t.writeResult("rdf/value", result(frame)))
 		}
 	}
 	return errors.Join(err, t.close())
 }
 
-func writeUntilStopped(path string, h Header, sizeLimit int) error {
+// writeUntilStopped starts a file, or else resumes it after its first frame.
+func writeUntilStopped(path string, h Header, sizeLimit int, resume bool) error {
 	if sizeLimit > 0 {
 		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: uint64(sizeLimit), Max: uint64(sizeLimit)}); err != nil {
 			return err
 		}
 	}
-	w, err := Create(path, h, true)
+	open, first := func() (*Writer, error) { return Create(path, h, true) }, 0
+	if resume {
+		open, first = func() (*Writer, error) { return Resume(path, h, Mark{1, 2}) }, 1
+	}
+	w, err := open()
 	if err != nil {
 		return err
 	}
 	fmt.Println("created")
-	err = write(w, math.MaxInt32)
+	err = writeFrom(w, first, math.MaxInt32)
 	if closing := w.Close(); !errors.Is(err, syscall.EFBIG) || !errors.Is(closing, syscall.EFBIG) {
 		return errors.New("the cause was lost")
 	}
@@ -123,41 +144,145 @@ func atEachSystemCall(t *testing.T, cmd *exec.Cmd, visit func()) {
 	}
 }
 
-// A kill leaves the file as it is at that moment, so copying it at every system
-// call gives what a kill at each of them would.
-func TestKillAtEachWrite(t *testing.T) {
-	var samples, counts []string
-	// The later cases have one frame to a chunk, and outgrow the index's first block.
-	for _, c := range []struct{ atoms, frames, piece int }{{2, 600, 0}, {5500, 6, 0}, {11, 5, 5}} {
-		path, dir := tempPath(t), t.TempDir()
-		var last []byte
-		var states, frames, rows int
-		atEachSystemCall(t, child(t, "stepwise", path, c.atoms, c.frames, c.piece), func() {
-			now, err := os.ReadFile(path)
-			if err != nil || last != nil && bytes.Equal(now, last) {
-				return
-			}
-			last = now
-			states++
-			snapshot := filepath.Join(dir, strconv.Itoa(states))
-			must(t, os.WriteFile(snapshot, now, 0o600))
-			f, r := verify(t, snapshot)
-			if f < frames || r < rows {
-				t.Fatalf("went back from %d frames and %d rows to %d and %d", frames, rows, f, r)
-			}
-			frames, rows = f, r
-			samples, counts = append(samples, snapshot), append(counts, strconv.Itoa(f))
-		})
-		t.Logf("%+v: %d states", c, states)
-		if frames != c.frames || rows != c.frames || states < 50 {
-			t.Errorf("%+v: ended with %d frames and %d rows after %d states", c, frames, rows, states)
+// state is a copy of a file, and what it holds.
+type state struct {
+	path         string
+	frames, rows int
+}
+
+// killedStates returns all that cmd makes of a file, each verified. A kill leaves
+// the file as it is at that moment, so copying it at every system call gives what
+// a kill at each of them would.
+func killedStates(t *testing.T, cmd *exec.Cmd, path string) (states []state) {
+	dir := t.TempDir()
+	var last []byte
+	atEachSystemCall(t, cmd, func() {
+		now, err := os.ReadFile(path)
+		if err != nil || last != nil && bytes.Equal(now, last) {
+			return
 		}
-	}
+		last = now
+		s := state{path: filepath.Join(dir, strconv.Itoa(len(states)))}
+		must(t, os.WriteFile(s.path, now, 0o600))
+		s.frames, s.rows = verify(t, s.path)
+		states = append(states, s)
+	})
+	return states
+}
+
+func h5pyAgrees(t *testing.T, states []state) {
 	t.Run("h5py", func(t *testing.T) {
-		if got := python(t, "h5py", samples...); !slices.Equal(got, counts) {
+		var paths, counts []string
+		for _, s := range states {
+			paths, counts = append(paths, s.path), append(counts, strconv.Itoa(s.frames))
+		}
+		if got := python(t, "h5py", paths...); !slices.Equal(got, counts) {
 			t.Errorf("h5py counts %v frames, want %v", got, counts)
 		}
 	})
+}
+
+func (s state) copy(t *testing.T, path string) {
+	data, err := os.ReadFile(s.path)
+	must(t, err)
+	must(t, os.WriteFile(path, data, 0o600))
+}
+
+var everyState = flag.Bool("every-state", false, "resume from every state that a kill can leave, not one in seven")
+
+// eachResumes takes copies of the states to their end, from a mark that is in turn
+// the latest possible, the earliest and one between.
+func eachResumes(t *testing.T, states []state, h Header, earliest, frames int) {
+	path := tempPath(t)
+	for i, s := range states {
+		if i%7 != 0 && !*everyState {
+			continue
+		}
+		latest := min(s.frames, s.rows, frames)
+		mark := []int{latest, earliest, (earliest + latest) / 2}[i%3]
+		s.copy(t, path)
+		must(t, resumeStepwise(path, h, mark, frames))
+		if f, r := verify(t, path); f != frames || r != frames {
+			t.Fatalf("state %d, resumed at %d, ended with %d frames and %d rows, not %d", i, mark, f, r, frames)
+		}
+	}
+}
+
+func TestKillAtEachWrite(t *testing.T) {
+	var all []state
+	// The later cases have one frame to a chunk, and outgrow the index's first block.
+	for _, c := range []struct{ atoms, frames, piece int }{{2, 600, 0}, {5500, 6, 0}, {11, 5, 5}} {
+		path := tempPath(t)
+		states := killedStates(t, child(t, "stepwise", path, c.atoms, c.frames, c.piece), path)
+		var last state
+		for _, s := range states {
+			if s.frames < last.frames || s.rows < last.rows {
+				t.Fatalf("went back from %+v to %+v", last, s)
+			}
+			last = s
+		}
+		t.Logf("%+v: %d states", c, len(states))
+		if last.frames != c.frames || last.rows != c.frames || len(states) < 50 {
+			t.Errorf("%+v: ended with %+v after %d states", c, last, len(states))
+		}
+		eachResumes(t, states, inPieces(c.atoms, c.piece), 0, c.frames)
+		all = append(all, states...)
+	}
+	h5pyAgrees(t, all)
+}
+
+// Each run resumes what a kill has left of the one before.
+func TestKillAtEachWriteOfResume(t *testing.T) {
+	var all []state
+	for _, c := range []struct{ atoms, piece, mark, written, frames int }{
+		{2, 0, 250, 300, 260}, // within shared chunks, and on into the next
+		{2, 0, 0, 20, 3},
+		{5500, 0, 3, 6, 5},
+		{3, 1, 81, 84, 83}, // the index gains a level at its 245th chunk
+		{3, 1, 81, 81, 83},
+	} {
+		path, h := tempPath(t), inPieces(c.atoms, c.piece)
+		must(t, writeStepwise(path, h, c.written))
+		for generation := range 2 {
+			if generation > 0 && c.piece > 0 && !*everyState {
+				break // these files are slow to verify
+			}
+			cmd := child(t, "resume", path, c.atoms, c.frames, c.piece)
+			cmd.Args = append(cmd.Args, strconv.Itoa(c.mark))
+			states := killedStates(t, cmd, path)
+			for _, s := range states {
+				if s.frames < c.mark || s.rows < c.mark {
+					t.Fatalf("%+v: a kill leaves %+v", c, s)
+				}
+			}
+			t.Logf("%+v, generation %d: %d states", c, generation, len(states))
+			if last := states[len(states)-1]; last.frames != c.frames || last.rows != c.frames || len(states) < 10 {
+				t.Errorf("%+v: ended with %+v after %d states", c, last, len(states))
+			}
+			eachResumes(t, states, h, c.mark, c.frames)
+			states[len(states)/2].copy(t, path)
+			all = append(all, states...)
+		}
+	}
+	h5pyAgrees(t, all)
+}
+
+func TestResumeAfterAFullDisk(t *testing.T) {
+	for _, c := range []struct{ atoms, piece int }{{3, 0}, {6000, 0}, {40, 7}} {
+		path, h := tempPath(t), inPieces(c.atoms, c.piece)
+		writeFile(t, path, h, 2)
+		// The disk is full before the resume, then during it, and then at last has room.
+		for _, room := range []int64{0, 10, 3000, 100_000, 700_000} {
+			out, err := child(t, "continue", path, c.atoms, int(fileSize(t, path)+room), c.piece).CombinedOutput()
+			must(t, err)
+			if frames, rows := verify(t, path); frames < 1 || rows < 2 || !strings.HasSuffix(string(out), "file too large") {
+				t.Fatalf("%+v, room %d: %d frames and %d rows, and the child said %q", c, room, frames, rows, out)
+			}
+		}
+		frames, rows := verify(t, path)
+		mark := min(frames, rows/2)
+		continueFile(t, path, h, mark, frames+3)
+	}
 }
 
 func TestKillAtRandom(t *testing.T) {

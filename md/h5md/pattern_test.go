@@ -168,11 +168,16 @@ func verify(t *testing.T, path string) (frames, rows int) {
 // python runs testdata/check.py, and returns the frame count of each file.
 func python(t *testing.T, mode string, paths ...string) []string {
 	t.Helper()
+	return script(t, append([]string{"testdata/check.py", mode}, paths...)...)
+}
+
+func script(t *testing.T, args ...string) []string {
+	t.Helper()
 	interpreter := os.Getenv("WEFT_PYTHON")
 	if interpreter == "" {
 		t.Skip("WEFT_PYTHON does not name a Python that has MDAnalysis and h5py")
 	}
-	cmd := exec.Command(interpreter, append([]string{"testdata/check.py", mode}, paths...)...)
+	cmd := exec.Command(interpreter, args...)
 	var complaints strings.Builder
 	cmd.Stderr = &complaints
 	out, err := cmd.Output()

@@ -40,6 +40,13 @@ func wantOnly(t *testing.T, dir string, names ...string) {
 	}
 }
 
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
 func TestRoundTrip(t *testing.T) {
 	for _, c := range []struct{ atoms, frames, piece int }{
 		{1, 0, 0}, {1, 1, 0}, {3, maxChunkRows, 0}, {3, 2*maxChunkRows + 1, 0}, {500, 35, 0}, {6000, 3, 0}, {2*maxPieceAtoms + 1, 3, 0},
@@ -248,6 +255,13 @@ func TestBadHeaders(t *testing.T) {
 		"given both":      {Atoms: 1, Identify: seven, ID: []int64{1}, Force: true},
 		"no Identify":     {Atoms: 1, Force: true},
 		"have -1 atoms":   {ID: []int64{1}, Piece: -1, Force: true},
+		"1 masses but 2":  {ID: []int64{1}, Force: true, Mass: []float64{1}, Names: []string{"A", "B"}},
+		"has no name":     {ID: []int64{1}, Force: true, Species: []int32{2}, Names: []string{"A"}},
+		"step is used":    {ID: []int64{1}, Force: true, Columns: []Series{{Name: "step"}}},
+		"cannot name":     {ID: []int64{1}, Force: true, Results: []Series{{Name: "../a"}}},
+		"shape [2 0]":     {ID: []int64{1}, Force: true, Results: []Series{{Name: "a", Shape: []int{2, 0}}}},
+		"quantity number": {ID: []int64{1}, Force: true, Results: []Series{{Name: "a", Quantity: 99}}},
+		"and the group":   {ID: []int64{1}, Force: true, Results: []Series{{Name: "a/b"}, {Name: "a"}}},
 		"no atoms":        {Position: true},
 		"at least one":    {ID: []int64{1}},
 		"units number 3":  {ID: []int64{1}, Force: true, Units: 3},
@@ -270,6 +284,14 @@ func TestMisuse(t *testing.T) {
 	must(t, err)
 	if w.WriteFrame(func(f *Frame) { f.Position = make([][3]float64, 2) }) == nil {
 		t.Error("a replaced slice was accepted")
+	}
+	for want, err := range map[string]error{
+		"not Tilted":        w.WriteFrame(func(f *Frame) { f.Tilt[0] = 1 }),
+		"11 values, not 1":  w.WriteThermo(0, 0, []float64{1}),
+		"no result rdf":     w.WriteResult("rdf", nil),
+		"200 values, not 0": w.WriteResult("rdf/value", nil),
+	} {
+		wantError(t, err, want)
 	}
 	must(t, write(w, 2))
 	must(t, w.Close())

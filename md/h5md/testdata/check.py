@@ -1,6 +1,6 @@
 """Checks files that hold the pattern of pattern_test.go, and prints their frame counts.
 
-Usage: check.py h5py|mdanalysis FILE...
+Usage: check.py h5py|mdanalysis|shapes FILE...
 """
 
 import os
@@ -30,6 +30,8 @@ def with_h5py(path):
         assert np.array_equal(g["position/step"][:], 10 * np.arange(frames) + 1)
         pressure = f["thermo/pressure"][:]
         assert np.array_equal(pressure, 7 * np.arange(1, len(pressure) + 1))
+        rdf = f["analysis/rdf/value"][:]
+        assert np.array_equal(rdf, np.full((2, 100), rdf[0, 0]), equal_nan=True)
         return frames
 
 
@@ -66,7 +68,34 @@ def with_mdanalysis(path):
     return len(u.trajectory)
 
 
-check = {"h5py": with_h5py, "mdanalysis": with_mdanalysis}[sys.argv[1]]
+def with_shapes(path):
+    import MDAnalysis
+
+    kinds = os.path.basename(path).removesuffix(".h5md").split("-")
+    flat, tilted = "flat" in kinds, "tilted" in kinds
+    with h5py.File(path, "r") as f:
+        assert f.attrs["weft_run"] == "first"
+        assert f.attrs["weft_dimension"] == 3 - flat
+        assert list(f["parameters/types"].attrs["names"]) == ["Ar", "Kr", "Xe"]
+        closed = [True, "open" not in kinds, not flat]
+        assert list(f["particles/trajectory/box"].attrs["boundary"]) == ["periodic" if c else "none" for c in closed]
+        assert f["thermo/stress"].shape == (1, 2, 3)
+        assert f["thermo/stress"].attrs["unit"] == f"kJ mol-1 Angstrom-{3 - flat}"
+        volume, rdf = f["analysis/volume"], f["analysis/rdf/value"]
+        assert volume.shape == () and np.isnan(volume[()])
+        assert volume.attrs["unit"] == f"Angstrom+{3 - flat}"
+        assert "unit" not in rdf.attrs and np.array_equal(rdf[:], np.full((2, 100), 8))
+        assert rdf.id.get_offset() % 4096 + rdf.nbytes <= 4096
+
+    u = MDAnalysis.Universe(path)
+    a, b, c = np.array([[4, 0, 0], [tilted, 5, 0], [0, 0, 1] if flat else [-tilted / 2, 2 * tilted, 6]], float)
+    norm = np.linalg.norm
+    angles = [np.degrees(np.arccos(p @ q / norm(p) / norm(q))) for p, q in [(b, c), (a, c), (a, b)]]
+    assert_allclose(u.dimensions, [norm(a), norm(b), norm(c), *angles], rtol=1e-6)
+    return len(u.trajectory)
+
+
+check = {"h5py": with_h5py, "mdanalysis": with_mdanalysis, "shapes": with_shapes}[sys.argv[1]]
 for path in sys.argv[2:]:
     try:
         print(check(path))
