@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 
 	"github.com/weft-hpc/weft/comms"
@@ -48,7 +49,8 @@ func Start() error { return current().err }
 
 // Main runs a program that may be started by an MPI launcher, and returns when
 // all processes have finished. Only process 0 keeps its standard output. If MPI
-// cannot be loaded, or another process fails, Main prints why and exits.
+// cannot be loaded, or another process fails, Main prints why and exits. A panic
+// ends the whole job, which not every launcher would see to.
 func Main(run func()) {
 	err := Start()
 	if err == nil && Index() != 0 {
@@ -60,7 +62,12 @@ func Main(run func()) {
 		case LostError:
 			err = r
 		default:
-			panic(r)
+			if Count() == 1 {
+				panic(r)
+			}
+			fmt.Fprintf(os.Stderr, "panic: %v\n\n%s", r, debug.Stack())
+			comms.Finish(true)
+			os.Exit(2)
 		}
 		if err != nil {
 			fmt.Fprintf(os.Stderr, "%s: %v\n", filepath.Base(os.Args[0]), err)
