@@ -4,16 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/pflag"
 
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/simd"
 )
 
-// Flags is what the command line says about the machine.
+// Flags is what the command line says about the machine and the lattice.
 type Flags struct {
 	Options
+	// Grid is the lattice's extents, for a program that passes [WithGrid].
+	Grid []int
 	// ShowLayout is set by --decomposition with no value, which asks the program
 	// to print its layout in full.
 	ShowLayout bool
@@ -47,10 +51,37 @@ func ParseExtents(text string) ([]int, error) {
 	return list, nil
 }
 
+// FlagOption asks [ParseFlags] for a flag that only some programs have a use for.
+type FlagOption func(*pflag.FlagSet, *Flags)
+
+// WithGrid adds --grid, which sets [Flags.Grid]. The usual extents are its
+// default, and fix the number of directions. With none, any number is accepted,
+// and the default is nil.
+func WithGrid(usual ...int) FlagOption {
+	usage := "the `extents` of the lattice, as 16.16.16.32"
+	if len(usual) > 0 {
+		usage = fmt.Sprintf("the `extents` of the lattice (%v)", comms.Cartesian(usual))
+	}
+	return func(set *pflag.FlagSet, f *Flags) {
+		f.Grid = slices.Clone(usual)
+		set.Func("grid", usage, func(text string) (err error) {
+			if f.Grid, err = ParseExtents(text); err == nil && len(usual) > 0 && len(f.Grid) != len(usual) {
+				return fmt.Errorf("give one extent for each direction, as in %v", comms.Cartesian(usual))
+			}
+			return err
+		})
+		set.Lookup("grid").Annotations = map[string][]string{FlagGroup: {"Lattice"}}
+	}
+}
+
 // ParseFlags adds --simd, --threads, --decomposition, --mpi, --reproducible and
-// --profile to a program's own flags, and parses its arguments.
-func ParseFlags(set *pflag.FlagSet, args []string) (Flags, error) {
+// --profile, and those of the options, to a program's own flags, and parses its
+// arguments.
+func ParseFlags(set *pflag.FlagSet, args []string, options ...FlagOption) (Flags, error) {
 	var f Flags
+	for _, add := range options {
+		add(set, &f)
+	}
 	set.Func("simd", "the instruction `set`: auto, avx512, avx2, sse, neon or go (auto)", func(name string) (err error) {
 		if f.Target, err = simd.ParseTarget(name); err == nil {
 			_, err = f.Target.Resolve()

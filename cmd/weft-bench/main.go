@@ -39,7 +39,6 @@ const race = "race"
 
 type flags struct {
 	machine    lattice.Flags
-	grid       []int
 	precisions []bench.Precision
 	json       bool
 }
@@ -49,15 +48,11 @@ func main() { cli.Main(command) }
 func command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c := cli.New("weft-bench", about, examples, stdout, stderr)
 	f := &flags{precisions: []bench.Precision{bench.Single, bench.Double}}
-	c.Flags.Func("grid", "`SIZE` of the case, as 20.20.20", func(text string) (err error) {
-		f.grid, err = lattice.ParseExtents(text)
-		return err
-	})
 	cli.Choice(c, &f.precisions[0], "precision", "for lj, single means mixed (both)", bench.Single, bench.Double)
 	c.Flags.BoolVar(&f.json, "json", false, "print one JSON line for each measurement")
 	c.Group("Benchmark")
 	return c.Run(func() (err error) {
-		f.machine, err = lattice.ParseFlags(c.Flags, args)
+		f.machine, err = lattice.ParseFlags(c.Flags, args, lattice.WithGrid())
 		return err
 	}, func() error {
 		if c.Flags.Changed("precision") {
@@ -93,14 +88,14 @@ func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error
 		err = fmt.Errorf("stray argument %q: name one case, or none for all", args[1])
 	case len(cases) == 0 && !races:
 		err = fmt.Errorf("unknown case %q: use one of %v or %s", args[0], bench.Cases(), race)
-	case f.grid != nil && len(args) == 0:
+	case f.machine.Grid != nil && len(args) == 0:
 		err = fmt.Errorf("--grid means something else to each case: name one")
 	case f.machine.Decomposition != nil && len(args) == 0:
 		err = fmt.Errorf("the cases differ in their directions, so a decomposition needs one named")
 	case races:
-		err = bench.LJ.Check(f.grid, f.machine.Options)
+		err = bench.LJ.Check(f.machine.Grid, f.machine.Options)
 	case len(args) > 0:
-		err = cases[0].Check(f.grid, f.machine.Options)
+		err = cases[0].Check(f.machine.Grid, f.machine.Options)
 	}
 	if err != nil {
 		return nil, false, cli.WrongCall("%w", err)
@@ -114,7 +109,7 @@ func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.C
 	}
 	for _, c := range cases {
 		for _, precision := range f.precisions {
-			r, err := suite.Run(ctx, c, precision, f.grid)
+			r, err := suite.Run(ctx, c, precision, f.machine.Grid)
 			switch {
 			case err != nil:
 			case f.json:
@@ -151,7 +146,7 @@ func (f *flags) details(r *bench.Result, w io.Writer) {
 }
 
 func (f *flags) race(ctx context.Context, suite *bench.Suite, w io.Writer) error {
-	cells := f.grid
+	cells := f.machine.Grid
 	if cells == nil {
 		cells = []int{20, 20, 20}
 	}

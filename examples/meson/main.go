@@ -1,11 +1,16 @@
 // Meson contracts two free Wilson quarks into the correlators of a pion and a
 // rho.
+//
+//	go run ./examples/meson --grid 8.8.8.16 --mpi 1.1.1.2
 package main
 
 import (
 	"fmt"
 	"log"
 	"math"
+	"os"
+
+	"github.com/spf13/pflag"
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
@@ -31,7 +36,10 @@ func freeQuark(g *lattice.Grid, mass float64) *lattice.Field {
 		k = expr.Add(k, expr.Mul(expr.GammaMu(mu), expr.Sin(p)))
 		k2 = expr.Add(k2, expr.Pow(expr.Sin(p), 2))
 	}
-	q := lattice.Must(g.NewField(expr.SpinColourMatrix))
+	q, err := g.NewField(expr.SpinColourMatrix)
+	if err != nil {
+		log.Fatal(err)
+	}
 	q.Set(expr.Div(expr.Sub(m, expr.Mul(expr.I, k)), expr.Add(expr.Pow(m, 2), k2)))
 	if err := q.InverseFFT(); err != nil {
 		log.Fatal(err)
@@ -42,7 +50,14 @@ func freeQuark(g *lattice.Grid, mass float64) *lattice.Field {
 func main() { process.Main(program) }
 
 func program() {
-	g := lattice.Must(lattice.New([]int{4, 4, 4, 8}))
+	flags := lattice.Must(lattice.ParseFlags(pflag.CommandLine, os.Args[1:], lattice.WithGrid(4, 4, 4, 8)))
+	g, err := lattice.NewWith(flags.Grid, flags.Options)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if flags.ShowLayout {
+		fmt.Println(g)
+	}
 	light, heavy := freeQuark(g, 0.1), freeQuark(g, 0.5)
 	pion := meson(light, heavy, expr.Gamma5, expr.Gamma5)
 	rho := meson(light, heavy, expr.GammaX, expr.GammaX)
@@ -50,5 +65,8 @@ func program() {
 	fmt.Println("t  pion        rho")
 	for t := range pion {
 		fmt.Printf("%d  %.4e  %.4e\n", t, pion[t].Real(), rho[t].Real())
+	}
+	if flags.Profile {
+		fmt.Println(g.Profile())
 	}
 }
