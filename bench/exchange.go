@@ -122,21 +122,34 @@ func stream(c *comms.Comm, b *buffers) bool {
 	return received == len(b.values)*c.Size()
 }
 
-var operations = []struct {
+// method is a collective done in one way.
+type method struct {
 	name       string
 	run        operation
 	strategies comms.Strategies
-}{
-	{"all-reduce", allReduce, comms.Strategies{}},
-	{"all-reduce tree", allReduce, comms.Strategies{Reduce: comms.ReduceTree}},
-	{"all-reduce butterfly", allReduce, comms.Strategies{Reduce: comms.ReduceButterfly}},
-	{"all-reduce scatter", allReduce, comms.Strategies{Reduce: comms.ReduceScatter}},
-	{"broadcast tree", broadcast, comms.Strategies{Broadcast: comms.BroadcastTree}},
-	{"broadcast pipeline", broadcast, comms.Strategies{Broadcast: comms.BroadcastPipeline}},
-	{"all-gather ring", allGather, comms.Strategies{}},
-	{"all-to-all direct", allToAll, comms.Strategies{AllToAll: comms.AllToAllDirect}},
-	{"all-to-all mesh", allToAll, comms.Strategies{AllToAll: comms.AllToAllMesh}},
-	{"stream", stream, comms.Strategies{}},
+}
+
+// methods returns those that differ among so many ranks.
+func methods(ranks int) []method {
+	list := []method{
+		{"all-reduce", allReduce, comms.Strategies{}},
+		{"all-reduce tree", allReduce, comms.Strategies{Reduce: comms.ReduceTree}},
+		{"all-reduce butterfly", allReduce, comms.Strategies{Reduce: comms.ReduceButterfly}},
+		{"all-reduce scatter", allReduce, comms.Strategies{Reduce: comms.ReduceScatter}},
+		{"broadcast tree", broadcast, comms.Strategies{Broadcast: comms.BroadcastTree}},
+		{"broadcast pipeline", broadcast, comms.Strategies{Broadcast: comms.BroadcastPipeline}},
+		{"all-gather ring", allGather, comms.Strategies{AllGather: comms.AllGatherRing}},
+		{"all-to-all direct", allToAll, comms.Strategies{AllToAll: comms.AllToAllDirect}},
+		{"all-to-all mesh", allToAll, comms.Strategies{AllToAll: comms.AllToAllMesh}},
+		{"stream", stream, comms.Strategies{}},
+	}
+	if ranks == 1 || ranks != process.Count() {
+		return list
+	}
+	return append(list,
+		method{"broadcast mpi", broadcast, comms.Strategies{Broadcast: comms.BroadcastMPI}},
+		method{"all-gather mpi", allGather, comms.Strategies{AllGather: comms.AllGatherMPI}},
+		method{"all-to-all mpi", allToAll, comms.Strategies{AllToAll: comms.AllToAllMPI}})
 }
 
 // collectives measures each strategy on messages of as many numbers as the grid
@@ -153,7 +166,7 @@ func (s *Suite) collectives(ctx context.Context, r *Result) error {
 	defer world.Close()
 	all, brief := make([]buffers, ranks), *s
 	brief.Duration /= 5
-	for _, op := range operations {
+	for _, op := range methods(ranks) {
 		sent, repeats := make([]float64, 2), max(1, 200/ranks/(1+length/1000))
 		if err := world.Run(func(c *comms.Comm) error {
 			b, before := &all[c.Rank()], c.Traffic()

@@ -1,12 +1,31 @@
 package bench_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/weft-hpc/weft/bench"
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/lattice"
 )
+
+func TestMain(m *testing.M) { mpitest.Main(m) }
+
+func TestUnderMPI(t *testing.T) { mpitest.Run(t, "TestMPICollectivesAreMeasuredWhereTheyApply") }
+
+func TestMPICollectivesAreMeasuredWhereTheyApply(t *testing.T) {
+	suite, err := bench.NewSuite(lattice.Options{Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	suite.Duration = 0
+	r, err := suite.Run(t.Context(), bench.Collectives, bench.Double, []int{20000})
+	measured := slices.ContainsFunc(r.Exchanges, func(e bench.Exchange) bool { return e.Strategy == "all-to-all mpi" })
+	if err != nil || measured != mpitest.Launched() {
+		t.Errorf("%v, with %+v", err, r.Exchanges)
+	}
+}
 
 func TestMessagesAtSixtyFourRanks(t *testing.T) {
 	suite, err := bench.NewSuite(lattice.Options{Decomposition: comms.Cartesian{4, 4, 4}})

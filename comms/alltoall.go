@@ -19,15 +19,34 @@ func AllToAll[T simd.Element](c *Comm, in, out [][]T) {
 	case strategy == AllToAllAuto && c.Size() >= meshRanks:
 		throughMesh(c, in, out, meshBytes)
 	default:
-		// Each rank starts with its neighbour, so that none is everyone's first.
+		largest := 0
 		for step := 1; step < c.Size(); step++ {
-			Send(c, c.around(step), directTag, out[c.around(step)])
+			largest = max(largest, len(simd.Bytes(out[c.around(step)])))
 		}
-		for step := 1; step < c.Size(); step++ {
-			from := c.around(-step)
-			in[from] = append(in[from][:0], Receive[T](c, from, directTag)...)
+		direct(c, in, out, c.prefersMPI(strategy == AllToAllMPI, strategy == AllToAllAuto, largest, mpiPartBytes))
+	}
+}
+
+// direct sends each part to its rank, or else offers them all. So every rank
+// learns whether any holds parts back.
+func direct[T simd.Element](c *Comm, in, out [][]T, offer bool) {
+	// Each rank starts with its neighbour, so that none is everyone's first.
+	for step := 1; step < c.Size(); step++ {
+		to := c.around(step)
+		part := simd.Bytes(out[to])
+		c.sendPart(to, directTag, part, offer)
+		if offer {
+			if overlaps(in, part) {
+				part = c.setAside(part)
+			}
+			c.holdBack(to, part)
 		}
 	}
+	for step := 1; step < c.Size(); step++ {
+		from := c.around(-step)
+		accept(c, in, from, from, directTag)
+	}
+	c.exchangeHeld()
 }
 
 // mesh lays ranks out in rows. The last may be short.

@@ -107,7 +107,7 @@ func TestOnlyElementwiseReductionsAreCut(t *testing.T) {
 
 func TestBroadcast(t *testing.T) {
 	onAllSizes(t, func(c *comms.Comm) error {
-		for strategy := range comms.BroadcastPipeline + 1 {
+		for strategy := range comms.BroadcastMPI + 1 {
 			c.Force(comms.Strategies{Broadcast: strategy})
 			for i, length := range []int{0, 3, 1 << 15, 1<<17 + 1} {
 				if length > 1<<15 && c.Size() > 12 {
@@ -126,7 +126,8 @@ func TestBroadcast(t *testing.T) {
 func TestAllGather(t *testing.T) {
 	onAllSizes(t, func(c *comms.Comm) error {
 		parts := make([][]int32, c.Size())
-		for round := range 2 {
+		for round := range 6 {
+			c.Force(comms.Strategies{AllGather: comms.AllGatherStrategy(round / 2)})
 			length := func(rank int) int { return (rank + round) % 4 * 401 }
 			comms.AllGather(c, parts, pattern(c.Rank(), length(c.Rank())))
 			for rank, part := range parts {
@@ -143,7 +144,7 @@ func TestAllToAll(t *testing.T) {
 	task := func(c *comms.Comm) error {
 		part := func(from, to int) []int32 { return pattern(from*c.Size()+to, []int{0, 1, 7, 150, 2}[(from+3*to)%5]) }
 		parts := make([][]int32, c.Size())
-		for strategy := range comms.AllToAllMesh + 1 {
+		for strategy := range comms.AllToAllMPI + 1 {
 			c.Force(comms.Strategies{AllToAll: strategy})
 			for to := range parts {
 				parts[to] = part(c.Rank(), to)

@@ -19,6 +19,7 @@ const (
 	directTag
 	rowTag
 	columnTag
+	offerTag   // matches those above
 	streamTags // and those below
 )
 
@@ -33,6 +34,8 @@ type Comm struct {
 	forced        Strategies
 	partials      []float64
 	rows, columns [][]uint64 // bundles on their way through the mesh
+	held          heldBack
+	refusal       [1]float64 // 1 if this rank cannot join one of MPI's collectives
 	streams       int
 	streaming     bool
 
@@ -57,12 +60,16 @@ func (c *Comm) Size() int { return c.world.Size() }
 // Traffic returns this rank's totals since the world began.
 func (c *Comm) Traffic() Traffic { return c.traffic }
 
+func (c *Comm) count(sent []byte) {
+	c.traffic.Messages++
+	c.traffic.Bytes += int64(len(sent))
+}
+
 // Send copies data to a rank, which may be this one, and returns without
 // waiting. Messages with one sender and tag arrive in order.
 func Send[T simd.Element](c *Comm, to int, tag Tag, data []T) {
 	bytes, peer := simd.Bytes(data), c.world.local(to)
-	c.traffic.Messages++
-	c.traffic.Bytes += int64(len(bytes))
+	c.count(bytes)
 	if peer == nil {
 		c.world.job.send(c, to, tag, bytes)
 		return
@@ -75,10 +82,14 @@ func Send[T simd.Element](c *Comm, to int, tag Tag, data []T) {
 // Receive waits for a message and returns it. The result is valid until this
 // rank next receives or calls a collective.
 func Receive[T simd.Element](c *Comm, from int, tag Tag) []T {
+	return simd.View[T](c.receive(from, tag).bytes())
+}
+
+func (c *Comm) receive(from int, tag Tag) message {
 	for {
 		seen := c.mail.count.Load()
-		if bytes, ok := c.take(from, tag); ok {
-			return simd.View[T](bytes)
+		if m, ok := c.take(from, tag); ok {
+			return m
 		}
 		c.await(seen)
 	}
@@ -90,28 +101,28 @@ func Receive[T simd.Element](c *Comm, from int, tag Tag) []T {
 func TryReceive[T simd.Element](c *Comm, from int, tag Tag) ([]T, bool) {
 	w := c.world
 	c.progress()
-	bytes, ok := c.take(from, tag)
+	m, ok := c.take(from, tag)
 	if !ok && !w.poll {
 		w.yieldTurn()
 		runtime.Gosched()
 		w.takeTurn()
 	}
-	return simd.View[T](bytes), ok
+	return simd.View[T](m.bytes()), ok
 }
 
 // take returns a message if it is here, and unwinds the rank if it never will be.
-func (c *Comm) take(from int, tag Tag) ([]byte, bool) {
+func (c *Comm) take(from int, tag Tag) (message, bool) {
 	// A process's last word follows its messages, so it must be read before the inbox.
 	silence := c.silence(from)
 	m, state := c.collect(from, tag)
 	if state == arrived {
-		return m.bytes(), true
+		return m, true
 	}
 	if state == underWay {
 		silence = nil
 	}
 	c.abandonIf(silence)
-	return nil, false
+	return message{}, false
 }
 
 // silence returns the reason why a rank of another process will send no more.
@@ -145,7 +156,7 @@ func (c *Comm) progress() {
 	}
 }
 
-// epoch lets await read the monotonic clock alone, at half the cost of time.Now.
+// epoch lets a wait read the monotonic clock alone, at half the cost of time.Now.
 var epoch = time.Now()
 
 // await returns once the mail's count is no longer seen.

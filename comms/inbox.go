@@ -18,6 +18,12 @@ type message struct {
 
 func (m message) bytes() []byte { return simd.Bytes(m.words)[:m.size] }
 
+// matches reports whether a receive takes this message. An offer stands in for
+// a message of whichever collective is next.
+func (m message) matches(from int, tag Tag) bool {
+	return (m.from == from || from == anyone) && (m.tag == tag || m.tag == offerTag && offerTag < tag && tag < 0)
+}
+
 // anyone matches every sender.
 const anyone = -1
 
@@ -62,7 +68,7 @@ func (c *Comm) collect(from int, tag Tag) (message, arrival) {
 		c.lent = nil
 	}
 	for i, m := range c.inbox {
-		if m.tag == tag && (m.from == from || from == anyone) {
+		if m.matches(from, tag) {
 			if m.pieces > 0 {
 				return message{}, underWay
 			}

@@ -143,11 +143,18 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 	_, count := processes()
 	for _, ranks := range []int{count, 2 * count} {
 		w, values := newJob(t, ranks, 1), make([]float64, ranks*2000)
+		parts := make([][][]int32, ranks)
+		for i := range ranks * ranks {
+			parts[i%ranks] = append(parts[i%ranks], pattern(i, 100))
+		}
 		task := func(c *comms.Comm) error {
 			mine := values[c.Rank()*2000:][:2000]
 			comms.Send(c, (c.Rank()+1)%ranks, 0, mine)
 			comms.Receive[float64](c, (c.Rank()+ranks-1)%ranks, 0)
 			c.AllReduce(mine[:3], comms.Sum)
+			c.Force(comms.Strategies{Broadcast: comms.BroadcastMPI, AllToAll: comms.AllToAllMPI})
+			comms.Broadcast(c, 0, mine)
+			comms.AllToAll(c, parts[c.Rank()], parts[c.Rank()])
 			return nil
 		}
 		// The race detector makes purego's sync.Pool drop items.
@@ -240,6 +247,8 @@ func TestFault(t *testing.T) {
 	switch index, _ := processes(); {
 	case index == 0 && fault == "busy":
 		time.Sleep(time.Minute)
+	case fault == "stranded":
+		strand(t, w)
 	case index == 0:
 		run(t, w, func(c *comms.Comm) error { c.Barrier(); return nil })
 	case fault == "killed":
@@ -254,12 +263,13 @@ func TestFaultsEndTheJob(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		t.Parallel()
 		for variable, want := range map[string]string{
-			faultVariable + "=busy":    "the disk is full",
-			faultVariable + "=waiting": "process 1: it failed",
-			faultVariable + "=early":   "process 1: it finished",
-			faultVariable + "=killed":  "Killed",
-			"WEFT_MPI=libabsent.so":    "MPI cannot be loaded",
-			"WEFT_MPI=libc.so.6":       "lacks MPI_Init_thread",
+			faultVariable + "=busy":     "the disk is full",
+			faultVariable + "=waiting":  "process 1: it failed",
+			faultVariable + "=early":    "process 1: it finished",
+			faultVariable + "=stranded": "process 1: out of step",
+			faultVariable + "=killed":   "Killed",
+			"WEFT_MPI=libabsent.so":     "MPI cannot be loaded",
+			"WEFT_MPI=libc.so.6":        "lacks MPI_Init_thread",
 		} {
 			l.Env, l.Timeout = []string{variable}, 30*time.Second
 			output, err := l.Test(t, 2, "TestFault")

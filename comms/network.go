@@ -34,11 +34,13 @@ type network struct {
 	slot        [envelopeWords + shortBytes/8]uint64
 	listening   bool // whether a receive into slot is posted
 	deaf, ended bool
-	moving      int // sends and receives of bodies that are pending
+	moving      int // sends, receives of bodies and collectives that are pending
 	backlog     int // the value of moving at which a send polls
 	balance     int // envelopes sent less envelopes received
 	census      [1]float64
 	counting    bool
+
+	native native
 }
 
 type kind uint64
@@ -83,6 +85,7 @@ const (
 	sending
 	receiving
 	counting
+	collecting
 )
 
 func newNetwork(session *mpi.Session) *network {
@@ -150,7 +153,7 @@ func (n *network) announce(e envelope, cause *RemoteError) {
 // poll lets MPI make progress, and reports whether anything completed. The
 // caller holds the mutex.
 func (n *network) poll() bool {
-	if n.ended {
+	if n.ended || n.native.stranded {
 		return false
 	}
 	// Posting here, and not on arrival, lets a reply leave first.
@@ -167,6 +170,9 @@ func (n *network) poll() bool {
 			}
 		case counting:
 			n.counting = false
+		case collecting:
+			n.moving--
+			n.native.pending = false
 		case sending:
 			if n.moving--; t.comm != nil {
 				t.comm.recycle(t.words)

@@ -54,6 +54,11 @@ func Finish(failed bool) {
 func (n *network) finish(failed bool) {
 	n.lock()
 	defer n.mutex.Unlock()
+	if n.native.stranded {
+		// MPI cannot end with a collective half done. The others get time to print.
+		time.Sleep(loitering)
+		n.session.Abort(1)
+	}
 	n.beginCensus()
 	if failed || !n.pollUntil(n.censusDone, loitering) {
 		text := "it finished while another process was waiting for it"

@@ -69,13 +69,14 @@ func (c *Comm) AllReduce(values []float64, combine Combiner) {
 // Barrier returns once all ranks have called it.
 func (c *Comm) Barrier() { c.AllReduce(nil, Sum) }
 
-// expect receives a message whose length all ranks should agree on.
+// expect receives a message whose length all ranks should agree on. Of an
+// offer it returns nothing.
 func expect[T simd.Element](c *Comm, from int, tag Tag, length int) []T {
-	data := Receive[T](c, from, tag)
-	if len(data) != length {
-		panic(fmt.Sprintf("comms: in a collective, rank %d sent %d values where rank %d has %d", from, len(data), c.rank, length))
+	data, offered := c.receivePart(from, tag)
+	if sent := max(len(data), offered) / int(unsafe.Sizeof(*new(T))); sent != length {
+		panic(fmt.Sprintf("comms: in a collective, rank %d sent %d values where rank %d has %d", from, sent, c.rank, length))
 	}
-	return data
+	return simd.View[T](data)
 }
 
 func (c *Comm) reduceTree(values []float64, combine Combiner) {

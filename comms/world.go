@@ -113,7 +113,7 @@ func (w *World) Run(task func(*Comm) error) error {
 // reset forgets what a failed Run left half done.
 func (w *World) reset() {
 	for _, c := range w.comms {
-		c.inbox, c.streams, c.streaming = nil, 0, false
+		c.inbox, c.held, c.streams, c.streaming = nil, heldBack{}, 0, false
 	}
 }
 

@@ -14,14 +14,14 @@ type abi struct {
 	world, byteType, double, sum uintptr
 	inPlace, noStatuses          uintptr
 	anySource                    int
-	requestBytes                 int
+	handleBytes                  int // of a request, a datatype or a communicator
 }
 
 const threadSerialized = 2 // MPI_THREAD_SERIALIZED in both families
 
 var mpichABI = abi{
 	world: 0x44000000, byteType: 0x4c00010d, double: 0x4c00080b, sum: 0x58000003,
-	inPlace: ^uintptr(0), noStatuses: 1, anySource: -2, requestBytes: 4,
+	inPlace: ^uintptr(0), noStatuses: 1, anySource: -2, handleBytes: 4,
 }
 
 // mpichNames matches the version texts of the libraries with MPICH's ABI.
@@ -34,11 +34,14 @@ type library struct {
 
 	version, initThread, finalize, abort, rank, size uintptr
 	isend, irecv, iallreduce, testsome, cancel       uintptr
+	duplicate, ibcast, ialltoallw                    uintptr
+	createType, commitType, freeType                 uintptr
 
 	// C writes to these and purego lets its arguments escape, so they live here
 	// on the heap, where nothing moves and nothing is allocated for each call.
-	arguments [8]uintptr
+	arguments [10]uintptr
 	number    int32
+	word      uintptr    // an MPI_Aint, or a handle in the low bytes
 	text      [8192]byte // the larger MPI_MAX_LIBRARY_VERSION_STRING
 }
 
@@ -72,12 +75,14 @@ func load(name string) (*library, error) {
 		version: need("MPI_Get_library_version"), rank: need("MPI_Comm_rank"), size: need("MPI_Comm_size"),
 		isend: need("MPI_Isend"), irecv: need("MPI_Irecv"), iallreduce: need("MPI_Iallreduce"),
 		testsome: need("MPI_Testsome"), cancel: need("MPI_Cancel"),
+		duplicate: need("MPI_Comm_dup"), ibcast: need("MPI_Ibcast"), ialltoallw: need("MPI_Ialltoallw"),
+		createType: need("MPI_Type_create_hindexed_block"), commitType: need("MPI_Type_commit"), freeType: need("MPI_Type_free"),
 	}
 	if world := symbol(handle, "ompi_mpi_comm_world"); world != 0 {
 		// Open MPI's handles are the addresses of its global variables.
 		l.abi = abi{
 			world: world, byteType: need("ompi_mpi_byte"), double: need("ompi_mpi_double"), sum: need("ompi_mpi_op_sum"),
-			inPlace: 1, noStatuses: 0, anySource: -1, requestBytes: 8,
+			inPlace: 1, noStatuses: 0, anySource: -1, handleBytes: 8,
 		}
 	} else if err == nil {
 		l.call(l.version, address(l.text[:]), uintptr(unsafe.Pointer(&l.number)))
@@ -91,11 +96,17 @@ func load(name string) (*library, error) {
 	return l, nil
 }
 
+// enter makes every call into MPI. A test watches it.
+var enter = invoke
+
 // call passes integers and addresses. The caller keeps the memory behind an
 // address on the heap and reachable.
 func (l *library) call(function uintptr, arguments ...uintptr) int32 {
-	return invoke(function, l.arguments[:copy(l.arguments[:], arguments)])
+	return enter(function, l.arguments[:copy(l.arguments[:], arguments)])
 }
+
+// handle returns element i of an array of handles.
+func (a *abi) handle(array []byte, i int) []byte { return array[i*a.handleBytes:][:a.handleBytes] }
 
 func address[T byte | int32 | float64](s []T) uintptr {
 	return uintptr(unsafe.Pointer(unsafe.SliceData(s)))

@@ -10,7 +10,7 @@ import (
 // AnySource lets a receive match every process.
 const AnySource = -1
 
-// Queue is a set of pending requests on MPI_COMM_WORLD, each with a note of
+// Queue is a set of pending requests among all processes, each with a note of
 // the caller's. It holds each buffer until its request is complete, which also
 // forces the buffer off the stack, the only memory that Go moves.
 type Queue[Note any] struct {
@@ -46,11 +46,30 @@ func (q *Queue[Note]) Receive(data []byte, from, tag int, note Note) {
 }
 
 func (q *Queue[Note]) transfer(function uintptr, data []byte, peer, tag int, note Note) {
+	s, handle := q.session, q.add(unsafe.Pointer(unsafe.SliceData(data)), note)
+	s.call(function, address(data), count(data), s.byteType, uintptr(peer), uintptr(tag), s.world, handle)
+}
+
+func count(data []byte) uintptr {
 	if len(data) > math.MaxInt32 {
 		panic(fmt.Sprintf("mpi: %d bytes do not fit one message", len(data)))
 	}
+	return uintptr(len(data))
+}
+
+// Broadcast starts to copy root's data, of less than 2 GiB, to every process.
+func (q *Queue[Note]) Broadcast(data []byte, root int, note Note) {
 	s, handle := q.session, q.add(unsafe.Pointer(unsafe.SliceData(data)), note)
-	s.call(function, address(data), uintptr(len(data)), s.byteType, uintptr(peer), uintptr(tag), s.world, handle)
+	s.call(s.ibcast, address(data), count(data), s.byteType, uintptr(root), s.bulk, handle)
+}
+
+// AllToAll starts to send part p of out to process p, which receives it in the
+// part of its in that has the sender's number and the same length.
+func (q *Queue[Note]) AllToAll(in, out *Parts, note Note) {
+	s, handle := q.session, q.add(nil, note)
+	s.call(s.ialltoallw,
+		bottom, address(out.counts), address(out.offsets), address(out.types),
+		bottom, address(in.counts), address(in.offsets), address(in.types), s.bulk, handle)
 }
 
 // Sum starts to replace values by their sums over all processes.
@@ -63,13 +82,11 @@ func (q *Queue[Note]) Sum(values []float64, note Note) {
 func (q *Queue[Note]) add(buffer unsafe.Pointer, note Note) uintptr {
 	q.pending = append(q.pending, request[Note]{buffer, note})
 	q.indices = append(q.indices, 0)
-	q.handles = append(q.handles, make([]byte, q.session.requestBytes)...)
+	q.handles = append(q.handles, make([]byte, q.session.handleBytes)...)
 	return address(q.handle(len(q.pending) - 1))
 }
 
-func (q *Queue[Note]) handle(i int) []byte {
-	return q.handles[i*q.session.requestBytes:][:q.session.requestBytes]
-}
+func (q *Queue[Note]) handle(i int) []byte { return q.session.handle(q.handles, i) }
 
 // Cancel withdraws the receives whose notes match. Poll still reports them.
 func (q *Queue[Note]) Cancel(match func(Note) bool) {
@@ -98,7 +115,7 @@ func (q *Queue[Note]) Poll() []Note {
 		q.done = append(q.done, q.pending[i].note)
 		copy(q.handle(int(i)), q.handle(last))
 		q.pending[i], q.pending[last] = q.pending[last], request[Note]{}
-		q.pending, q.indices, q.handles = q.pending[:last], q.indices[:last], q.handles[:last*s.requestBytes]
+		q.pending, q.indices, q.handles = q.pending[:last], q.indices[:last], q.handles[:last*s.handleBytes]
 	}
 	return q.done
 }

@@ -13,6 +13,9 @@ type Session struct {
 
 	*library
 	yield, sleep uintptr
+	// bulk is a copy of MPI_COMM_WORLD for the collectives that carry data, so
+	// that one which is never completed cannot be matched with [Queue.Sum].
+	bulk uintptr
 	// mainThread takes the calls that belong to the thread that started MPI.
 	mainThread chan func()
 }
@@ -61,8 +64,11 @@ func (s *Session) start(l launch) (err error) {
 	}
 	if err != nil || s.Count == 1 {
 		s.call(s.finalize)
+		return err
 	}
-	return err
+	s.call(s.duplicate, s.world, uintptr(unsafe.Pointer(&s.word)))
+	s.bulk = s.word
+	return nil
 }
 
 func (s *Session) onMainThread(call func()) {
