@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -276,6 +277,26 @@ func TestFaultsEndTheJob(t *testing.T) {
 			if err == nil || errors.Is(err, mpitest.ErrTimeout) || !strings.Contains(output, want) {
 				t.Errorf("%s: %v, and no %q in:\n%s", variable, err, want, output)
 			}
+		}
+	})
+}
+
+// A shell that outlives the process hides its death from the launcher, which then
+// does as little as srun.
+func TestAVanishedProcessEndsTheJob(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("processes watch each other only on Linux")
+	}
+	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
+		t.Parallel()
+		self, err := os.Executable()
+		if err != nil {
+			t.Fatal(err)
+		}
+		l.Env, l.Timeout = []string{faultVariable + "=killed"}, 30*time.Second
+		output, err := l.Command(t, 2, "sh", "-c", `"$0" -test.run='^TestFault$'; [ $? = 137 ] && exec sleep 60`, self)
+		if err == nil || errors.Is(err, mpitest.ErrTimeout) || !strings.Contains(output, "process 1: it was killed") {
+			t.Errorf("%v:\n%s", err, output)
 		}
 	})
 }

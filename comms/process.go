@@ -27,6 +27,9 @@ var connect = sync.OnceValues(func() (*network, error) {
 	}
 	n := newNetwork(session)
 	started.Store(n)
+	if err := n.watchNeighbour(); err != nil {
+		return nil, err
+	}
 	return n, nil
 })
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"time"
 	"unsafe"
 )
 
@@ -85,6 +86,8 @@ func (s *Session) Finalize() { s.onMainThread(func() { s.call(s.finalize) }) }
 
 // Abort ends every process of the job with the given exit status.
 func (s *Session) Abort(status int) {
+	// MPICH waits for srun's answer, and gets none if srun is ending the step already.
+	time.AfterFunc(2*time.Second, func() { os.Exit(status) })
 	s.onMainThread(func() { s.call(s.abort, s.world, uintptr(status)) })
 }
 
