@@ -44,7 +44,7 @@ func hostIdentity() int64 {
 		return 0
 	}
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, name, boot, namespace)
+	fmt.Fprintln(hash, name, string(boot), namespace)
 	return int64(hash.Sum64())
 }
 
