@@ -18,7 +18,10 @@ import (
 	"github.com/weft-hpc/weft/md/checkpoint"
 )
 
-var sampled = flag.Int64("sampled", 30000, "steps over which an ensemble is sampled")
+var (
+	sampled = flag.Int64("sampled", 30000, "steps over which an ensemble is sampled")
+	stride  = flag.Float64("dt", 0.004, "the time step at which the equation of state is sampled")
+)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -62,7 +65,7 @@ func TestEquationOfStateIsNISTs(t *testing.T) {
 	for _, point := range []struct{ density, temperature, energy, pressure float64 }{
 		{0.776, 0.85, -5.5121, 0.0068}, {0.820, 0.90, -5.7456, 0.82386}, {0.860, 0.85, -6.0305, 1.2660},
 	} {
-		config := md.Config{Potential: md.LennardJones{Epsilon: 1, Sigma: 1, Cutoff: 3, Tail: true}, TimeStep: 0.004}
+		config := md.Config{Potential: md.LennardJones{Epsilon: 1, Sigma: 1, Cutoff: 3, Tail: true}, TimeStep: *stride}
 		hot := start(t, fcc(t, 5, point.density, 5), config) // so that the crystal melts
 		run(t, hot, 200)
 		config.Thermostat = &md.Thermostat{Temperature: point.temperature}

@@ -56,16 +56,15 @@ func Polyakov(u *lattice.Field) complex128 {
 	return lattice.Sum(expr.Trace(line)).Complex() / complex(float64(colours*g.Volume()), 0)
 }
 
-// staple returns the sum of the six paths of three links from x to x+mu.
-func staple(link func(mu int) expr.Expr, mu int) (sum expr.Tensor) {
+// staple returns the sum of the six paths of three links from x to x+mu. The gauge
+// field is near at an even distance from x, and far at an odd one.
+func staple(near, far expr.Expr, mu int) (sum expr.Tensor) {
 	for nu := range directions {
-		if nu == mu {
-			continue
+		if nu != mu {
+			above := expr.Mul(Link(near, nu), expr.Shift(Link(far, mu), nu, 1), expr.Adj(expr.Shift(Link(far, nu), mu, 1)))
+			below := expr.Mul(expr.Adj(Link(far, nu)), Link(far, mu), expr.Shift(Link(near, nu), mu, 1))
+			sum = expr.Add(sum, above, expr.Shift(below, nu, -1))
 		}
-		along, across := link(mu), link(nu)
-		ahead := expr.Shift(across, mu, 1)
-		sum = expr.Add(sum, expr.Mul(across, expr.Shift(along, nu, 1), expr.Adj(ahead)),
-			expr.Shift(expr.Mul(expr.Adj(across), along, ahead), nu, -1))
 	}
 	return sum
 }

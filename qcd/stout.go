@@ -18,10 +18,9 @@ func Stout(u *lattice.Field, rho float64, steps int) error {
 	if math.IsNaN(rho) || math.IsInf(rho, 0) || steps < 0 {
 		return fmt.Errorf("stout smearing needs a finite rho and 0 or more steps, not %v and %d", rho, steps)
 	}
-	link := func(mu int) expr.Expr { return Link(u, mu) }
 	step := u.Grid().Prepare(lattice.Assign(u, eachLink(func(mu int) expr.Expr {
-		loops := expr.Mul(staple(link, mu), expr.Adj(link(mu)))
-		return expr.Mul(ExpSU3(expr.Scale(rho, tracelessAntiHermitian(loops))), link(mu))
+		loops := expr.Mul(staple(u, u, mu), expr.Adj(Link(u, mu)))
+		return expr.Mul(ExpSU3(expr.Scale(rho, tracelessAntiHermitian(loops))), Link(u, mu))
 	})))
 	for range steps {
 		step.Run()

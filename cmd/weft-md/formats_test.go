@@ -2,6 +2,7 @@ package main
 
 import (
 	"image/png"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -41,5 +42,14 @@ func TestEveryOutputIsAnInput(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestChainsStartFromRestAtTheirTemperature(t *testing.T) {
+	inEmptyFolder(t, nil)
+	runJSON(t, strings.Fields("--dimension 2 --cells 6 --temperature 0 --steps 0 --out none --write-data cold")...)
+	rows, end := runJSON(t, strings.Fields("--input cold --ensemble nvt --temperature 0.7 --steps 0 --sample 1 --out none")...)
+	if a := end.Averages; math.Abs(rows[0].Temperature-0.7) > 1e-12 || a[anisotropy].Mean != a["pressure_yy"].Mean-a["pressure_xx"].Mean {
+		t.Errorf("got %+v and %+v", rows, a)
 	}
 }

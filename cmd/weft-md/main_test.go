@@ -392,7 +392,7 @@ func (c onAsk) Err() error {
 	return nil
 }
 
-func TestChainsWarnOfAtomsAtRest(t *testing.T) {
+func TestDrawnVelocitiesAreNoted(t *testing.T) {
 	inEmptyFolder(t, map[string]string{"rest": twoAtoms("", "2", "Velocities\n\n7 0 0 0\n42 0 0 0\n"), "moving": twoAtoms("", "2", "Velocities\n\n7 0 0 0\n42 0 0 1\n")})
 	for args, want := range map[string]bool{"rest --ensemble nvt": true, "rest --ensemble langevin": false, "moving --ensemble nvt": false} {
 		if status, stdout, _ := call(t.Context(), strings.Fields("--out none --steps 0 --temperature 1 --input "+args)...); status != 0 || strings.Contains(stdout, "all zero") != want {

@@ -146,13 +146,16 @@ func (s *setup) read() (err error) {
 func (s *setup) velocities() error {
 	f := s.flags
 	given, moving := f.has("temperature"), process.Any(s.state.Velocity != nil)
+	if moving && (f.ensemble == md.NVT || f.ensemble == md.NPT) {
+		// A chain only scales velocities, so from rest it would amplify rounding errors.
+		if moving = process.Any(slices.ContainsFunc(s.state.Velocity, func(v [3]float64) bool { return v != [3]float64{} })); !moving {
+			s.note("the file's velocities are all zero, so they are drawn at the thermostat's temperature")
+		}
+	}
 	switch {
 	case moving && given && f.ensemble == md.NVE:
 		s.note("the file's velocities are used, so --temperature has no effect")
 	case moving:
-		if (f.ensemble == md.NVT || f.ensemble == md.NPT) && !process.Any(slices.ContainsFunc(s.state.Velocity, func(v [3]float64) bool { return v != [3]float64{} })) {
-			s.note("the file's velocities are all zero, and Nosé-Hoover chains only scale them: warm the atoms with --ensemble langevin first")
-		}
 	case !given && f.input != "":
 		s.note("the file has no velocities, so the atoms start at rest")
 	case !given && s.config.Units != md.LJ:

@@ -30,6 +30,9 @@ var scalars = []quantity{
 	{"conserved", h5md.Energy, func(t *md.Thermo) float64 { return t.Conserved }},
 }
 
+// anisotropy is the last of averaged.
+const anisotropy = "pressure_anisotropy"
+
 // averaged are the quantities that have a mean and an error.
 var averaged = func() []quantity {
 	list := slices.Clone(scalars[:len(scalars)-1])
@@ -37,7 +40,7 @@ var averaged = func() []quantity {
 		list = append(list, quantity{"pressure_" + axes, h5md.Pressure, func(t *md.Thermo) float64 { return t.PressureTensor[i] }})
 	}
 	// Unlike the components, this has an error in which their correlation is counted.
-	return append(list, quantity{"pressure_anisotropy", h5md.Pressure, func(t *md.Thermo) float64 {
+	return append(list, quantity{anisotropy, h5md.Pressure, func(t *md.Thermo) float64 {
 		return t.PressureTensor[2] - (t.PressureTensor[0]+t.PressureTensor[1])/2
 	}})
 }()
@@ -92,6 +95,9 @@ func (s *statistics) samples() int64 { return s.Averages[averaged[0].name].Sampl
 func (s *statistics) sample(sim *md.Simulation) error {
 	now := sim.Thermo()
 	for _, q := range averaged {
+		if t := &now.PressureTensor; q.name == anisotropy && sim.Box().Flat { // y takes the place of z
+			t[1], t[2] = t[0], t[1]
+		}
 		s.Averages[q.name].Add(q.of(&now))
 	}
 	if s.Profile != nil {

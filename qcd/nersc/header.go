@@ -82,7 +82,7 @@ func splitHeader(start []byte) (entries map[string]string, offset int, err error
 	entries, offset = map[string]string{}, len(start)-len(rest)
 	for line := range bytes.Lines(rest) {
 		if offset += len(line); offset > MaxHeader {
-			return nil, 0, fmt.Errorf("%w: it has no END_HEADER in its first %d bytes", ErrCorrupt, MaxHeader)
+			return nil, 0, fmt.Errorf("%w: its first %d bytes have no line END_HEADER that ends in LF or CRLF", ErrCorrupt, MaxHeader)
 		}
 		if line[len(line)-1] != '\n' {
 			break

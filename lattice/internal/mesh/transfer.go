@@ -112,20 +112,21 @@ func copyRows[S, H Float](f *Field, w worker, host []H, box frame, d Direction) 
 			}
 		}
 		for x, high := max(low, from-row*length), min(high, to-row*length); x < high; x += piece {
-			for lane, width := 0, 1; lane < len(spans); lane += width {
-				s := spans[lane]
-				if width = 1; next%bundle == 0 && lane%bundle == 0 && alike(spans[lane:lane+bundle]) {
-					width = bundle
+			for lane := 0; lane < len(spans); {
+				s, group := spans[lane], lane
+				if lane++; next%bundle == 0 && group%bundle == 0 && alike(spans[group:group+bundle]) {
+					lane = group + bundle
 				}
 				begin, end := p.first(f.Sites, &outer, max(x, s.begin)), min(x+piece, high, s.end)
 				if begin >= end {
 					continue
 				}
 				outer[m.inner] = begin
-				stored, sites := data[p.index(&outer, f.half())*siteSize+places[lane]:], (end-begin+step-1)/step
+				stored, sites := data[p.index(&outer, f.half())*siteSize+places[group]:], (end-begin+step-1)/step
 				var at [bundle]int
+				width := lane - group
 				for k := range width {
-					at[k] = (spans[lane+k].start + begin*strides[m.inner]) * n
+					at[k] = (spans[group+k].start + begin*strides[m.inner]) * n
 				}
 				// The longer of the two loops, over sites and over components, goes inside.
 				if n < sites {
