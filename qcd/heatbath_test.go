@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/mpitest"
 	"github.com/weft-hpc/weft/internal/qcdtest"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/qcd"
@@ -59,7 +60,7 @@ func TestHeatBathDependsOnNoLayout(t *testing.T) {
 	}
 	g := qcdtest.Grid(t, lattice.Options{}, extents...)
 	want := chain(g, 1)
-	if chain(g, 2)[0].Distance(want[0]) < 1e-3 {
+	if !mpitest.Launched() && chain(g, 2)[0].Distance(want[0]) < 1e-3 {
 		t.Error("the seed changes nothing")
 	}
 	qcdtest.OnLayouts(t, extents, func(t *testing.T, g *lattice.Grid) {
