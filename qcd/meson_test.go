@@ -27,7 +27,7 @@ func noiseQuark(g *lattice.Grid, seed uint64, options ...lattice.FieldOption) (*
 // between returns left q right.
 func (q *quarkMatrix) between(left, right expr.Expr) (product quarkMatrix) {
 	l, r := expr.Eval(left), expr.Eval(right)
-	for i := 0; i < 256 && !mpitest.Launched(); i++ {
+	for i := range 256 {
 		a, b, c, d := i/64, i/16%4, i/4%4, i%4
 		if z := l.Complex(a, b) * r.Complex(c, d); z != 0 {
 			product[a][d] = product[a][d].Plus(z, q[b][c])
