@@ -57,7 +57,7 @@ func Adj(x Expr) Tensor { return Conj(Transpose(x)) }
 // may then be a vector's.
 func Trace(x Expr, kinds ...Index) Tensor {
 	if len(kinds) == 0 {
-		kinds = []Index{Lorentz, Spin, Colour, Plain}
+		kinds = []Index{Batch, Lorentz, Spin, Colour, Plain}
 	}
 	return x.Tensor().onMatrices("trace", kinds, func(l level) (level, [][]int) {
 		diagonal := make([]int, l.n)

@@ -59,6 +59,11 @@ func (args *Arguments) Floats() []float64 {
 // parameters it must be left to declare.
 type Lowerer struct {
 	*Arguments
+	// Displaced, if set, says which reads give their lanes in another order than the
+	// site's. Align puts in order a value that comes from such reads at one offset.
+	Displaced func(Read) bool
+	Align     func(x simd.Vec, from Offset) simd.Vec
+
 	b      *simd.Builder
 	t      simd.Type
 	params map[*node]simd.Vec
@@ -66,17 +71,23 @@ type Lowerer struct {
 
 // NewLowerer returns a lowerer that computes in the given precision.
 func NewLowerer(b *simd.Builder, t simd.Type) *Lowerer {
-	return &Lowerer{NewArguments(), b, t, map[*node]simd.Vec{}}
+	return &Lowerer{Arguments: NewArguments(), b: b, t: t, params: map[*node]simd.Vec{}}
 }
 
 // Leaf returns a real component of what an expression reads. It is called for
 // each use, so it decides whether to keep a value or to load it again.
 type Leaf func(read Read, component int) simd.Vec
 
-// Lower yields the real components of e, and writes the code for each only when
-// it is asked for.
+// Lower yields the real components of e, in the order that needs the fewest
+// registers, and writes the code for each only when it is asked for.
 func (l *Lowerer) Lower(e Expr, leaf Leaf) iter.Seq2[int, simd.Vec] {
 	t, w := e.Tensor(), &lowering{l, leaf, map[*node]simd.Vec{}}
+	if l.Displaced != nil {
+		t = aligned(t, l.Displaced)
+	}
+	if order := byReads(t, l.b.Target().Registers()); order != nil {
+		return w.inOrder(t, order)
+	}
 	return func(yield func(int, simd.Vec) bool) {
 		// The two parts of a complex number read the same values, so they go together.
 		parts := make([]simd.Vec, t.shape.Size()/t.shape.Len())
@@ -101,6 +112,24 @@ type lowering struct {
 	*Lowerer
 	leaf Leaf
 	seen map[*node]simd.Vec
+}
+
+func (l *lowering) inOrder(t Tensor, order []*node) iter.Seq2[int, simd.Vec] {
+	return func(yield func(int, simd.Vec) bool) {
+		components := map[*node][]int{}
+		for i := range t.shape.Size() {
+			components[t.part(i)] = append(components[t.part(i)], i)
+		}
+		for _, n := range order {
+			x := l.value(n)
+			for _, i := range components[n] {
+				if !yield(i, x) {
+					return
+				}
+			}
+			delete(components, n)
+		}
+	}
 }
 
 func (l *lowering) value(n *node) simd.Vec {
@@ -154,6 +183,8 @@ func (l *lowering) operation(n *node) simd.Vec {
 		return fuse(simd.Vec.FNMA, n.a, n.b)
 	case n.op == opSub && product(n.a) && !n.b.varies:
 		return fuse(simd.Vec.FMA, neg(n.b), n.a)
+	case n.op == opAlign:
+		return l.Align(l.value(n.a), n.read.Offset)
 	case n.op == opWhere:
 		return l.condition(n.a).Select(l.value(n.b), l.value(n.c))
 	case operations[n.op].condition != nil:

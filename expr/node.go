@@ -36,6 +36,7 @@ const (
 	opEqual
 	opNotEqual
 	opWhere // b if a is not 0, else c
+	opAlign // a, with its lanes moved as the offset of read needs; only while lowering
 )
 
 // operation is the meaning of an op, for numbers and for vectors.
@@ -79,6 +80,7 @@ var operations = [...]operation{
 	opEqual:     {host: func(a, b float64) float64 { return choose(a == b, 1, 0) }, condition: simd.Vec.Equal},
 	opNotEqual:  {host: func(a, b float64) float64 { return choose(a != b, 1, 0) }, condition: simd.Vec.NotEqual},
 	opWhere:     {},
+	opAlign:     {},
 }
 
 // node is a real-valued formula. Nodes are shared and never change.

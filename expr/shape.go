@@ -10,14 +10,17 @@ type Index uint8
 
 // The kinds of index, outermost first.
 const (
-	Lorentz Index = iota
+	// Batch numbers copies that are mostly treated alike, such as the slices of a fifth
+	// dimension or several right-hand sides. A line that treats all alike is compiled once.
+	Batch Index = iota
+	Lorentz
 	Spin
 	Colour
 	Plain // that of an ordinary vector or matrix
 	indices
 )
 
-func (k Index) String() string { return [...]string{"lorentz", "spin", "colour", "plain"}[k] }
+func (k Index) String() string { return [...]string{"batch", "lorentz", "spin", "colour", "plain"}[k] }
 
 // level is what a shape has of one kind of index: none, a vector or a matrix.
 type level struct{ rank, n int }
@@ -26,7 +29,7 @@ func (l level) size() int { return [...]int{1, l.n, l.n * l.n}[l.rank] }
 
 // Shape is the tensor structure of a value. Shapes can be compared with ==.
 //
-// Components are in row-major order over Lorentz, spin, colour and plain
+// Components are in row-major order over batch, Lorentz, spin, colour and plain
 // indices, with the imaginary part of each after its real part.
 type Shape struct {
 	complex bool
@@ -67,6 +70,14 @@ func (s Shape) with(k Index, l level) Shape {
 	}
 	s.levels[k] = l
 	return s
+}
+
+// Copies returns the size of the shape's Batch vector, or 1 if it has none.
+func (s Shape) Copies() int {
+	if s.levels[Batch].rank == 1 {
+		return s.levels[Batch].n
+	}
+	return 1
 }
 
 // IsComplex reports whether the shape's numbers are complex.

@@ -114,7 +114,7 @@ func newTrial(t *testing.T, seed int, tally *sharpness) *trial {
 	c.extents = randomExtents(rng, volume)
 	options.Decomposition = mpitest.Dealt(randomRanks(rng, len(c.extents)))
 	c.grid = must(lattice.NewWith(c.extents, options))
-	c.real.n = [indexKinds]int{oneOf(rng, 2, 4), 4, oneOf(rng, 2, 3, 3), 1 + rng.IntN(5)}
+	c.real.n = [indexKinds]int{2 + rng.IntN(2), oneOf(rng, 2, 4), 4, oneOf(rng, 2, 3, 3), 1 + rng.IntN(5)}
 	c.precisions = oneOf(rng, []lattice.Precision{lattice.Double}, []lattice.Precision{lattice.Single}, []lattice.Precision{lattice.Single, lattice.Double})
 	return c
 }

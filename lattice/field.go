@@ -25,7 +25,7 @@ type Field struct {
 //	psi, err := g.NewField(expr.SpinColourVector, lattice.Single, lattice.Antiperiodic.Along(3))
 func (g *Grid) NewField(shape expr.Shape, options ...FieldOption) (*Field, error) {
 	return g.newField(shape, fieldSettings{
-		mesh.Format{Type: simd.F64, Components: shape.Size(), Complex: shape.IsComplex()},
+		mesh.Format{Type: simd.F64, Components: shape.Size(), Copies: shape.Copies(), Complex: shape.IsComplex()},
 		slices.Repeat([]mesh.Boundary{Periodic.edge}, g.Dimensions())}, options)
 }
 
@@ -73,6 +73,11 @@ func (f *Field) Precision() Precision {
 
 // Parity returns the sites that the field has.
 func (f *Field) Parity() Parity { return Parity(f.data.Sites) }
+
+// Periodic reports whether the field has the default boundary on every axis.
+func (f *Field) Periodic() bool {
+	return !slices.ContainsFunc(f.data.Boundaries, func(b mesh.Boundary) bool { return b != Periodic.edge })
+}
 
 // Bytes returns the memory that the field holds, with its padding and halo.
 func (f *Field) Bytes() int { return f.data.Bytes() }

@@ -11,7 +11,9 @@ import (
 
 // MemoryError is the panic of a statement whose halos or scratch fields do not
 // fit in memory.
-type MemoryError struct{ error }
+type MemoryError struct{ Err error }
+
+func (e MemoryError) Error() string { return e.Err.Error() }
 
 // Prepare compiles lines into as few passes over memory as their order allows.
 // Each line sees what the earlier ones have assigned.

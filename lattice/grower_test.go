@@ -405,8 +405,8 @@ func (g *grower) transpose(w wish) tree {
 		return tree{}
 	}
 	x := g.grow(w)
-	return oneOf(g.Rand, x.transposed(expr.Transpose(x, expr.Index(k)), k), x.transposed(expr.Transpose(x), 0, 1, 2, 3),
-		x.transposed(nil, 0, 1, 2, 3).conjugated(expr.Adj(x)))
+	return oneOf(g.Rand, x.transposed(expr.Transpose(x, expr.Index(k)), k), x.transposed(expr.Transpose(x), 0, 1, 2, 3, 4),
+		x.transposed(nil, 0, 1, 2, 3, 4).conjugated(expr.Adj(x)))
 }
 
 // freeKind returns a kind of index that f lacks, and f with it.
@@ -422,7 +422,7 @@ func (g *grower) trace(w wish) tree {
 	}
 	if _, wider, ok := g.freeKind(f, 2); ok && w.form == w.form.scalar() {
 		x := g.operand(w, wider)
-		return x.traced(expr.Trace(x), 0, 1, 2, 3)
+		return x.traced(expr.Trace(x), 0, 1, 2, 3, 4)
 	}
 	x := g.operand(w, f)
 	return x.traced(expr.Trace(x, expr.Index(k)), k)

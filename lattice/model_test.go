@@ -11,7 +11,7 @@ import (
 
 // This file models shapes, sites and fields as plain Go, for the oracle.
 
-const indexKinds = 4
+const indexKinds = 5
 
 // form is a shape: the rank and the size of each kind of index.
 type form struct {

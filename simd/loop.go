@@ -80,28 +80,42 @@ func (b *Builder) For(start, end Int, step int, body func(i Int)) Int {
 // loops. They may use each other's values, but their memory accesses are
 // reordered and so must not depend on each other.
 func (b *Builder) Interleave(n int, body func(k int)) {
-	start := len(b.order)
-	streams := make([][]Value, n)
+	b.merge(n, body, func(int) int { return 1 })
+}
+
+// Sprinkle writes body and then extra, and spreads the instructions of extra evenly
+// among those of body. That suits prefetches, which stall if they come all at once.
+// Neither holds a loop, and extra stores nothing.
+func (b *Builder) Sprinkle(body, extra func()) {
+	b.merge(2, func(k int) { [...]func(){body, extra}[k]() }, func(length int) int { return length })
+}
+
+// merge writes some streams of instructions and deals them out in turn, each at a
+// pace that depends on its length, and none before its operands.
+func (b *Builder) merge(n int, body func(k int), pace func(length int) int) {
+	start, fastest := len(b.order), 0
+	streams, paces, credit := make([][]Value, n), make([]int, n), make([]int, n)
 	waiting := map[Value]bool{}
 	for k := range streams {
 		body(k)
 		streams[k] = slices.Clone(b.order[start:])
-		b.order = b.order[:start]
+		b.order, paces[k] = b.order[:start], pace(len(streams[k]))
 		for _, v := range streams[k] {
 			if b.code[v].Op == OpLoop {
-				panic("simd: a loop inside Interleave")
+				panic("simd: a loop inside Interleave or Sprinkle")
 			}
 			waiting[v] = true
 		}
+		fastest = max(fastest, paces[k])
 	}
 	for len(waiting) > 0 {
 		for k, s := range streams {
-			if len(s) == 0 || slices.ContainsFunc(b.code[s[0]].Args[:], func(a Value) bool { return waiting[a] }) {
+			if credit[k] += paces[k]; len(s) == 0 || credit[k] < fastest || slices.ContainsFunc(b.code[s[0]].Args[:], func(a Value) bool { return waiting[a] }) {
 				continue
 			}
 			b.order = append(b.order, s[0])
 			delete(waiting, s[0])
-			streams[k] = s[1:]
+			streams[k], credit[k] = s[1:], credit[k]-fastest
 		}
 	}
 }

@@ -28,6 +28,7 @@ type Boundary struct {
 type Format struct {
 	Type       simd.Type
 	Components int
+	Copies     int // of a batch, which share the components
 	Complex    bool
 	Sites      Sites
 }

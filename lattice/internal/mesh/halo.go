@@ -110,26 +110,33 @@ func (b *planner) block(h *halo, key *blockKey, count int) haloBlock {
 	return found
 }
 
+// sourceLanes returns for each lane the one that it reads, plus 1, in one source on
+// each axis; or 0 if it does not read there.
+func (b *planner) sourceLanes(readings *[expr.MaxDimensions]*reading, choice *coords) (lanes [16]int8) {
+	for lane, q := range b.lanes {
+		lanes[lane] = 1
+		for axis, r := range readings[:len(b.Extents)] {
+			from := r.sources[choice[axis]].from[q[axis]]
+			if from == 0 {
+				lanes[lane] = 0
+				break
+			}
+			lanes[lane] += int8(b.weight[axis][from-1])
+		}
+	}
+	return lanes
+}
+
 // move plans the copy from one source on each axis, and reports whether that lies
 // on another rank.
 func (b *planner) move(h *halo, key *blockKey, choice *coords, first, count int) bool {
-	whole := pattern{factor: 1}
+	whole := pattern{from: b.sourceLanes(&key.readings, choice), factor: 1}
 	var slab, outer coords
-	for lane := range b.lanes {
-		whole.from[lane] = 1
-	}
 	for axis, r := range slices.Backward(key.readings[:len(b.Extents)]) {
 		s := &r.sources[choice[axis]]
 		slab[axis], outer[axis], whole.factor = s.slab, s.outer+key.along[axis], whole.factor*s.factor
 		if s.fixed { // at a corner the first axis wins
 			whole.fixed, whole.value = true, s.value
-		}
-		for lane, q := range b.lanes {
-			if from := s.from[q[axis]]; from == 0 || whole.from[lane] == 0 {
-				whole.from[lane] = 0
-			} else {
-				whole.from[lane] += (from - 1) * int8(b.weight[axis])
-			}
 		}
 	}
 	if whole.from == [16]int8{} {

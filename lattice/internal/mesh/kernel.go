@@ -10,8 +10,8 @@ import (
 	"github.com/weft-hpc/weft/simd"
 )
 
-// kernel writes the program of a pass. Its buffers are the segments, the noises'
-// keys and the pass's bindings; its integers are a range of the segments. An
+// kernel writes the program of a pass. Its buffers are the segments, their
+// patterns, the noises' keys and the pass's bindings; its integers are a range of the segments. An
 // iteration does one vector: an outer site in float32, or half of one in float64.
 type kernel struct {
 	*pass
@@ -25,15 +25,22 @@ type kernel struct {
 	stores map[*Field]place
 	sums   map[*Reduction]place
 
-	b       *simd.Builder
-	lowerer *expr.Lowerer
-	keyList simd.Buffer
-	memory  []simd.Buffer      // by binding
-	starts  map[place]simd.Int // in bytes, in this segment
-	i       simd.Int           // the iteration
+	b                  *simd.Builder
+	lowerer            *expr.Lowerer
+	keyList            simd.Buffer
+	memory             []simd.Buffer // by binding
+	segments, patterns simd.Buffer
+	at                 simd.Int           // the segment or the entry
+	starts             map[start]simd.Int // in bytes
+	i                  simd.Int           // the iteration in a segment
+	// In the loop of a rolled line, copy counts up to copies. Otherwise copies is 0.
+	copy   simd.Int
+	copies int
+	orders map[expr.Offset]simd.Vec // the patterns of an entry
 
 	loaded   map[word]load
 	loads    int
+	touched  []word // since the last prefetches were written
 	assigned map[*Field]bool
 	drawn    map[draw][2]simd.Vec
 	// running has the totals that stay in registers until the kernel ends.
@@ -44,6 +51,12 @@ type kernel struct {
 type word struct {
 	place
 	component int
+}
+
+// start names where a place begins, in this segment or so many entries ahead.
+type start struct {
+	place
+	ahead int
 }
 
 // load is a word in a register, with the count of loads when it got there.
@@ -64,15 +77,12 @@ const pinned = 1 << 60
 func (k *kernel) write() *simd.Program {
 	b := simd.NewBuilder("sites", k.mesh.target)
 	k.b, k.lowerer = b, expr.NewLowerer(b, k.t)
-	segments := b.Buffer()
-	k.keyList = b.Buffer()
+	k.segments, k.patterns, k.keyList = b.Buffer(), b.Buffer(), b.Buffer()
 	for range k.bindings {
 		k.memory = append(k.memory, b.Buffer())
 	}
-	places := slices.Concat(slices.Collect(maps.Values(k.fields)), slices.Collect(maps.Values(k.tables)),
-		slices.Collect(maps.Values(k.stores)), slices.Collect(maps.Values(k.sums)))
-	slices.SortFunc(places, func(p, q place) int { return cmp.Or(p.buffer-q.buffer, p.column-q.column) })
-	k.starts, k.loaded, k.assigned, k.drawn = map[place]simd.Int{}, map[word]load{}, map[*Field]bool{}, map[draw][2]simd.Vec{}
+	k.starts, k.loaded, k.assigned, k.drawn = map[start]simd.Int{}, map[word]load{}, map[*Field]bool{}, map[draw][2]simd.Vec{}
+	k.orders = map[expr.Offset]simd.Vec{}
 
 	var held []word
 	k.running = map[word]simd.Var[simd.Vec]{}
@@ -85,32 +95,83 @@ func (k *kernel) write() *simd.Program {
 			}
 		}
 	}
-	b.For(b.IntParam(), b.IntParam(), 1+len(k.request.columns), func(at simd.Int) {
-		var words []simd.Int
-		for i := range 1 + len(k.request.columns) {
-			words = append(words, segments.At(at, 4).Plus(4*i).LoadUint32())
-		}
-		for _, p := range places {
-			if p.column >= 0 {
-				k.starts[p] = words[1+p.column].Times(k.siteBytes(p))
-			}
-		}
-		b.For(b.Int(0), words[0].Times(k.t.Size()/4), 1, func(i simd.Int) {
-			k.i = i
-			for lines := k.lines; len(lines) > 0; {
-				n := 1
-				for n < len(lines) && lines[n].Simultaneous {
-					n++
-				}
-				k.writeStep(lines[:n])
-				lines = lines[n:]
-			}
+	if k.request.listed > 0 {
+		k.lowerer.Displaced, k.lowerer.Align = k.displaced, k.align
+		b.For(b.IntParam(), b.IntParam(), k.request.entryWords(), func(at simd.Int) {
+			k.at = at
+			k.writeLines()
 		})
-	})
+	} else {
+		b.For(b.IntParam(), b.IntParam(), 1+len(k.request.columns), k.writeSegment)
+	}
 	for _, w := range held {
 		k.fixed(w).Store(k.running[w].Get())
 	}
 	return b.Finish()
+}
+
+// word returns one of the segment or of the entry.
+func (k *kernel) word(i int) simd.Int { return k.segments.At(k.at, 4).Plus(4 * i).LoadUint32() }
+
+func (k *kernel) writeSegment(at simd.Int) {
+	k.at = at
+	places := slices.Concat(slices.Collect(maps.Values(k.fields)), slices.Collect(maps.Values(k.tables)),
+		slices.Collect(maps.Values(k.stores)), slices.Collect(maps.Values(k.sums)))
+	slices.SortFunc(places, func(p, q place) int { return cmp.Or(p.buffer-q.buffer, p.column-q.column) })
+	for _, p := range slices.Compact(places) {
+		if p.column >= 0 {
+			k.starts[start{p, 0}] = k.word(1 + p.column).Times(k.siteBytes(p))
+		}
+	}
+	k.b.For(k.b.Int(0), k.word(0).Times(k.t.Size()/4), 1, func(i simd.Int) {
+		k.i = i
+		k.writeLines()
+	})
+}
+
+// writeLines writes the lines a step at a time. A step that treats the copies of a
+// batch alike becomes a loop over them.
+func (k *kernel) writeLines() {
+	var straight [][]Line
+	flush := func() {
+		k.prefetching(func() {
+			for _, step := range straight {
+				k.writeStep(step)
+			}
+		})
+		straight = nil
+	}
+	for lines := k.lines; len(lines) > 0; {
+		n := 1
+		for n < len(lines) && lines[n].Simultaneous {
+			n++
+		}
+		l := lines[0]
+		if first, ok := expr.Roll(l.Value); ok && n == 1 && l.Into != nil && !slices.ContainsFunc(l.reads, func(r read) bool { _, random := r.operand.(*Noise); return random }) {
+			flush()
+			l.Value = first
+			k.roll(l)
+		} else {
+			straight = append(straight, lines[:n])
+		}
+		lines = lines[n:]
+	}
+	flush()
+}
+
+func (k *kernel) displaced(r expr.Read) bool {
+	_, ok := k.operand(r.Symbol).(*Field)
+	return ok && r.Offset != expr.Offset{}
+}
+
+func (k *kernel) align(x simd.Vec, from expr.Offset) simd.Vec {
+	if !k.mesh.crossesLanes(from) {
+		return x
+	}
+	if _, ok := k.orders[from]; !ok {
+		k.orders[from] = k.patterns.At(k.word(len(k.request.columns)+slices.Index(k.request.frames, from)), 1).Load(k.t)
+	}
+	return x.Shuffle(k.orders[from])
 }
 
 func (k *kernel) siteBytes(p place) int { return p.components * p.t.Size() * len(k.mesh.lanes) }
@@ -128,16 +189,20 @@ func (k *kernel) fixed(w word) simd.Address {
 	return k.memory[w.buffer].Start().Plus(w.component * k.b.Target().Bytes())
 }
 
-// address returns where this iteration finds a word.
-func (k *kernel) address(w word) simd.Address {
+// address returns where this iteration finds a word, or that of so many entries of a
+// list ahead.
+func (k *kernel) address(w word, ahead int) simd.Address {
 	size, step := k.b.Target().Bytes(), k.step(w.place)
 	half := size / 2 // from the first half of the lanes to the second
 	if w.t == simd.F64 {
 		half = w.components * size
 	}
 	var terms []simd.Int
-	if w.column >= 0 {
-		terms = append(terms, k.starts[w.place])
+	if at := (start{w.place, ahead}); w.column >= 0 {
+		if _, ok := k.starts[at]; !ok {
+			k.starts[at] = k.word(ahead*k.request.entryWords() + w.column).Times(k.siteBytes(w.place) / k.request.listed)
+		}
+		terms = append(terms, k.starts[at])
 	}
 	add := func(i simd.Int, times int) {
 		if times != 0 {
@@ -145,6 +210,7 @@ func (k *kernel) address(w word) simd.Address {
 		}
 	}
 	switch {
+	case k.request.listed > 0:
 	case k.t == simd.F32:
 		add(k.i, step)
 	case step == 2*half:
@@ -152,6 +218,11 @@ func (k *kernel) address(w word) simd.Address {
 	default:
 		add(k.i.ShiftRight(1), step)
 		add(k.i.And(k.b.Int(1)), half)
+	}
+	if k.copies > 0 && ahead > 0 { // each turn of the loop takes its share of the site
+		add(k.copy, (w.components+k.copies-1)/k.copies*size)
+	} else {
+		add(k.copy, k.copyBytes(w.place))
 	}
 	if len(terms) == 0 {
 		return k.fixed(w)
@@ -163,45 +234,27 @@ func (k *kernel) address(w word) simd.Address {
 	return k.memory[w.buffer].At(index, 1).Plus(w.component * size)
 }
 
+// copyBytes returns how far a place moves in each turn of a rolled line's loop.
+func (k *kernel) copyBytes(p place) int {
+	if f := k.bindings[p.buffer].field; k.copies == 0 || f == nil || f.Copies == 1 {
+		return 0
+	}
+	return p.components / k.copies * k.b.Target().Bytes()
+}
+
 // load returns a word. One that was loaded long ago is loaded again, which is
 // cheaper than spilling it.
 func (k *kernel) load(w word) simd.Vec {
 	l, ok := k.loaded[w]
 	if !ok {
-		k.prefetch(w)
+		k.touched = append(k.touched, w)
 	}
 	if !ok || k.loads-l.when > k.b.Target().Registers()*3/4 {
 		k.loads++
-		l = load{k.address(w).LoadRepeat(w.t, k.b.Target().Lanes(k.t)).Convert(k.t), k.loads}
+		l = load{k.address(w, 0).LoadRepeat(w.t, k.b.Target().Lanes(k.t)).Convert(k.t), k.loads}
 		k.loaded[w] = l
 	}
 	return l.value
-}
-
-// prefetch asks for a word of a later site, where the processor's own prefetcher
-// loses track: in large sites, whose words are read out of order, and among the
-// many streams of a stencil. Only the leading one of those misses the cache.
-func (k *kernel) prefetch(w word) {
-	const distance, line = 4096, 64
-	step, field := k.step(w.place), k.bindings[w.buffer].field
-	if field == nil || w.component*k.b.Target().Bytes()%line != 0 || k.footprint() < 4*privateCache {
-		return
-	}
-	streams, own := 0, k.request.columns[w.column].offset
-	for r := range k.fields {
-		if r.operand == Operand(field) {
-			if streams++; slices.Compare(r.offset[:], own[:]) > 0 {
-				return
-			}
-		}
-	}
-	if streams < 2 && step < 8*line {
-		return
-	}
-	if w.t == simd.F64 && step == k.siteBytes(w.place) {
-		step /= 2
-	}
-	k.address(w).Plus((distance + step - 1) / step * step).Prefetch()
 }
 
 func (k *kernel) leaf(r expr.Read, component int) simd.Vec {
@@ -246,6 +299,11 @@ func (k *kernel) writeStep(lines []Line) {
 			k.reduce(&l)
 		}
 	}
+	k.commit(lines)
+}
+
+// commit makes later lines see what these have assigned.
+func (k *kernel) commit(lines []Line) {
 	for _, l := range lines {
 		to := k.stores[l.Into]
 		for c := range to.components {
@@ -253,6 +311,19 @@ func (k *kernel) writeStep(lines []Line) {
 		}
 		k.assigned[l.Into] = true
 	}
+}
+
+// roll writes a line, whose value is that of the first copy, as a loop over all.
+func (k *kernel) roll(l Line) {
+	// What the loop loads is not to be had after it.
+	loaded, starts, orders := k.loaded, maps.Clone(k.starts), maps.Clone(k.orders)
+	k.copies, k.loaded = l.Into.Copies, map[word]load{}
+	k.b.For(k.b.Int(0), k.b.Int(k.copies), 1, func(copy simd.Int) {
+		k.copy = copy
+		k.prefetching(func() { k.assign(&l, []Line{l}) })
+	})
+	k.copies, k.loaded, k.starts, k.orders = 0, loaded, starts, orders
+	k.commit([]Line{l})
 }
 
 // assign writes a line. The pending ones, itself included, may yet read what it
@@ -272,9 +343,9 @@ func (k *kernel) assign(l *Line, pending []Line) {
 			k.loaded[w] = load{k.load(w), pinned}
 		}
 		if stream {
-			k.address(w).Stream(x)
+			k.address(w, 0).Stream(x)
 		} else {
-			k.address(w).StoreFirst(x.Convert(to.t), k.b.Target().Lanes(k.t))
+			k.address(w, 0).StoreFirst(x.Convert(to.t), k.b.Target().Lanes(k.t))
 		}
 	}
 }
@@ -300,7 +371,7 @@ func (k *kernel) reduce(l *Line) {
 			if total, ok := k.running[w]; ok {
 				total.Set(combiner.mergeVectors(total.Get(), x))
 			} else {
-				k.address(w).Store(combiner.mergeVectors(k.address(w).Load(simd.F64), x))
+				k.address(w, 0).Store(combiner.mergeVectors(k.address(w, 0).Load(simd.F64), x))
 			}
 		}
 	}

@@ -28,11 +28,11 @@ type layout struct {
 	// Split is the number of sub-volumes on each axis.
 	Split []int
 
-	inner  int      // the last axis
-	lanes  []coords // the sub-volume of each lane
-	weight coords   // what a step to the next sub-volume adds to the lane
-	slabs  [][]slab // by axis and rank coordinate
-	parts  []part   // by rank
+	inner  int                       // the last axis
+	lanes  []coords                  // the sub-volume of each lane
+	weight [expr.MaxDimensions][]int // what each sub-volume of an axis adds to the lane
+	slabs  [][]slab                  // by axis and rank coordinate
+	parts  []part                    // by rank
 }
 
 // slab is a rank's share of one axis. Sub-volume q holds its sites from q*sub
@@ -60,10 +60,17 @@ func newLayout(extents []int, ranks comms.Cartesian, lanes int) layout {
 	l.Split, _ = l.bestSplit(nil, lanes)
 	weight := 1
 	for axis, n := range slices.Backward(extents) {
-		for lane := range l.lanes {
-			l.lanes[lane][axis] = lane / weight % l.Split[axis]
+		for q := range l.Split[axis] {
+			// On the axis that tells a float64's two runs apart, they take turns. A
+			// shift then never mixes them.
+			if l.weight[axis] = append(l.weight[axis], q*weight); weight*l.Split[axis] == lanes {
+				l.weight[axis][q] = q%2*lanes/2 + q/2*weight
+			}
 		}
-		l.weight[axis], weight = weight, weight*l.Split[axis]
+		for lane := range l.lanes {
+			l.lanes[lane][axis] = slices.Index(l.weight[axis], lane/weight%l.Split[axis]*weight)
+		}
+		weight *= l.Split[axis]
 		var slabs []slab
 		for k := range ranks[axis] {
 			origin := n * k / ranks[axis]
@@ -108,7 +115,12 @@ func (l *layout) cost(split []int) float64 {
 		if k > 1 {
 			faces = 2 * float64(min(2, l.Ranks[axis])) // a message carries all lanes
 		}
-		if axis == l.inner {
+		switch {
+		case len(split) >= 4:
+			// Such grids mostly hold large sites, which are listed. There, short inner axes
+			// keep most neighbours close in time.
+			faces *= 1 - float64(axis)/4
+		case axis == l.inner:
 			faces = 2*faces + 4 // rows are cut into short pieces
 		}
 		sites, overhead = sites*sub, overhead+faces/sub
@@ -121,6 +133,16 @@ func (l *layout) locate(axis, x int) (k, q, outer int) {
 	k = ((x+1)*l.Ranks[axis] - 1) / l.Extents[axis]
 	s := l.slabs[axis][k]
 	return k, (x - s.origin) / s.sub, (x - s.origin) % s.sub
+}
+
+// crossesLanes reports whether an offset can lead into another sub-volume.
+func (l *layout) crossesLanes(offset expr.Offset) bool {
+	for axis, n := range l.Split {
+		if n > 1 && offset[axis] != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // padded reports whether some lanes hold no site on an axis.

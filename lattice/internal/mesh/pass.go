@@ -72,7 +72,7 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	}
 
 	// Rounding lets similar passes share a plan.
-	work := 1 << bits.Len(uint(len(program.Code)*k.t.Size()/4))
+	work := 1 << bits.Len(uint(len(program.Code)*k.t.Size()/4*k.mostCopies()))
 	p.request.chunk, p.request.grain = max(1, chunkWork/work), max(1, grainWork/work)
 	shifted := 0
 	for _, f := range p.fillers {
@@ -80,6 +80,9 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	}
 	if shifted > 0 {
 		p.request.tile = privateCache / shifted
+	}
+	if p.request.listed > 0 { // long streams are worth more than hits in the private cache
+		p.request.tile = sharedCache / 16 / shifted
 	}
 	for _, t := range p.totals {
 		// Merging the tasks' totals should cost little beside making them.
@@ -146,7 +149,7 @@ func (p *pass) run() error {
 	if !p.plan.local {
 		m.run(p.send, false)
 	}
-	if len(p.fillers) > 0 {
+	if p.plan.copies || len(p.detours) > 0 {
 		m.run(p.fill, small)
 	}
 	p.floats = p.arguments.Floats()
@@ -187,17 +190,17 @@ func (p *pass) fillHalos(w worker) {
 
 func (p *pass) runTasks(w worker, first, last int) {
 	plan, buffers, call := &p.plan.parts[w.rank], p.buffers[w.id], p.calls[w.id].Floats(p.floats...)
-	buffers[0], buffers[1] = simd.Bytes(plan.segments), simd.Bytes(p.keys)
+	buffers[0], buffers[1], buffers[2] = simd.Bytes(plan.segments), plan.patterns, simd.Bytes(p.keys)
 	from, to := w.share(last - first)
 	for task := first + from; task < first+to; task++ {
 		for i, b := range p.bindings {
 			switch {
 			case b.field != nil:
-				buffers[2+i] = b.field.parts[w.rank].Data
+				buffers[3+i] = b.field.parts[w.rank].Data
 			case b.totals != nil:
-				buffers[2+i] = b.totals.begin(w.rank, task)
+				buffers[3+i] = b.totals.begin(w.rank, task)
 			default:
-				buffers[2+i] = b.table[w.rank].Data
+				buffers[3+i] = b.table[w.rank].Data
 			}
 		}
 		call.Buffers(buffers...)

@@ -29,7 +29,29 @@ func (k *kernel) declare() error {
 			return err
 		}
 	}
+	if k.worthListing() {
+		k.request.listed = k.t.Size() / 4
+		for _, c := range k.request.columns {
+			if c.offset != (expr.Offset{}) && !slices.Contains(k.request.frames, c.offset) {
+				k.request.frames = append(k.request.frames, c.offset)
+			}
+		}
+	}
 	return nil
+}
+
+// listedVectors is the fewest shifted vectors at a site that repay an entry of a list.
+const listedVectors = 36
+
+// worthListing depends on no layout, since the two kinds of kernel round differently.
+func (k *kernel) worthListing() bool {
+	vectors := 0
+	for r, p := range k.fields {
+		if r.offset != (expr.Offset{}) && p.components >= 6 {
+			vectors += p.components
+		}
+	}
+	return vectors >= listedVectors && !slices.ContainsFunc(k.bindings, func(b binding) bool { return b.field != nil && b.field.Type != k.t })
 }
 
 // precision is float32 only if all fields are, and nothing needs more.
@@ -141,4 +163,13 @@ func (k *kernel) footprint() int {
 		}
 	}
 	return total
+}
+
+// mostCopies bounds the turns of the kernel's rolled lines.
+func (k *kernel) mostCopies() int {
+	copies := 1
+	for f := range k.stores {
+		copies = max(copies, f.Copies)
+	}
+	return copies
 }

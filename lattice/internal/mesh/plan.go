@@ -31,6 +31,10 @@ type request struct {
 	sites   Sites
 	columns []column
 	halos   []haloRequest
+	// listed, if not zero, asks for a list in place of segments, and is the runs of
+	// vectors in an outer site. frames has the offsets of the shifted columns.
+	listed int
+	frames []expr.Offset
 	// A call takes at most chunk sites, and a task at least grain. A rank has no
 	// more than tasks of those. A tile has so many sites that it fits the cache.
 	chunk, grain, tasks, tile int
@@ -42,10 +46,12 @@ type plan struct {
 	// small says that one worker should do it all, and local that no rank needs
 	// another's sites.
 	small, local bool
+	copies       bool // some halo may have sites
 }
 
 type partPlan struct {
 	segments []uint32
+	patterns []byte // of a list
 	// chunks has where in segments each call starts, and tasks which chunk each
 	// task starts at. Both close with their ends. Tasks depend on no thread count.
 	chunks, tasks []int
@@ -71,6 +77,7 @@ func (m *Mesh) plan(r *request) (*plan, error) {
 		b := planner{Mesh: m, request: r, part: &m.parts[rank], out: &p.parts[rank], rank: rank}
 		b.build()
 		for _, h := range b.out.halos {
+			p.copies = p.copies || h.sites > 0 || process.Count() > 1
 			if p.local = p.local && len(h.imports) == 0; 2*(b.part.sites(false)+h.sites) > math.MaxUint32 {
 				return nil, fmt.Errorf("a rank has more sites than 32 bits can count: use more ranks")
 			}
@@ -100,6 +107,7 @@ type planner struct {
 	readings [][][]reading // by column and axis; nil for a column without a shift
 	filled   int           // sites in the last chunk
 	imported bool          // whether a start has pointed at sites from another rank
+	turns    map[turnKey]*turn
 }
 
 func (b *planner) build() {
@@ -123,24 +131,38 @@ func (b *planner) build() {
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
 
-	b.sweep(cuts, false)
+	sweep := func(imported bool) {
+		before := len(b.out.chunks)
+		tasks := max(1, min(b.tasks, b.part.sites(b.sites != All)/b.grain))
+		perChunk := max(1, min(b.chunk, (b.part.sites(b.sites != All)+tasks-1)/tasks))
+		if b.filled = perChunk; b.listed == 0 {
+			b.sweep(cuts, perChunk, imported)
+		} else {
+			b.list(perChunk*b.listed, imported)
+		}
+		chunks := len(b.out.chunks) - before
+		tasks = max(1, min(tasks, chunks))
+		for task := range tasks {
+			b.out.tasks = append(b.out.tasks, before+chunks*task/tasks)
+		}
+	}
+	sweep(false)
 	if b.out.interior = len(b.out.tasks); slices.ContainsFunc(b.out.halos, func(h halo) bool { return len(h.imports) > 0 }) {
-		b.sweep(cuts, true)
+		sweep(true)
 	}
 	b.out.tasks = append(b.out.tasks, len(b.out.chunks))
 	b.out.chunks = append(b.out.chunks, len(b.out.segments))
+	if b.listed > 0 { // for the last entry to look ahead into
+		b.out.segments = append(b.out.segments, make([]uint32, b.entryWords())...)
+	}
 	for i := range b.out.halos {
 		b.out.halos[i].finish()
 	}
 }
 
-// sweep adds tasks for the segments that read what other ranks send, or for those
+// sweep adds chunks of the segments that read what other ranks send, or of those
 // that do not. Rows are cut at the given inner coordinates.
-func (b *planner) sweep(cuts []int, imported bool) {
-	total := b.part.sites(b.sites != All)
-	tasks := max(1, min(b.tasks, total/b.grain))
-	perChunk, before := max(1, min(b.chunk, (total+tasks-1)/tasks)), len(b.out.chunks)
-	b.filled = perChunk
+func (b *planner) sweep(cuts []int, perChunk int, imported bool) {
 	starts, step := make([]uint32, len(b.columns)), b.sites.step()
 	for outer := range b.rows() {
 		for i := range len(cuts) - 1 {
@@ -161,47 +183,54 @@ func (b *planner) sweep(cuts []int, imported bool) {
 			}
 		}
 	}
-	chunks := len(b.out.chunks) - before
-	tasks = max(1, min(tasks, chunks))
-	for task := range tasks {
-		b.out.tasks = append(b.out.tasks, before+chunks*task/tasks)
-	}
 }
 
-// rows yields the rank's rows. It sweeps the first axis within one tile of the
-// middle axes at a time, so that a stencil finds its neighbours in the cache.
+// rows yields the rank's rows.
 func (b *planner) rows() iter.Seq[coords] {
 	return func(yield func(coords) bool) {
-		var extent, tile, tiles coords
-		size := b.part.rowLength(false)
-		for axis := range b.inner {
-			if extent[axis], tile[axis] = b.part.slabs[axis].sub, b.part.slabs[axis].sub; axis > 0 {
-				size *= extent[axis]
-			}
-		}
-		for size > b.tile && b.inner > 1 {
-			longest := 1 + slices.Index(tile[1:], slices.Max(tile[1:]))
-			if tile[longest] <= 4 {
-				break
-			}
-			size, tile[longest] = size/2, (tile[longest]+1)/2
-		}
-		for axis := range b.inner {
-			tiles[axis] = (extent[axis] + tile[axis] - 1) / max(1, tile[axis])
-		}
-		for corner := range product(tiles[:b.inner]) {
-			within := tile
-			for axis := range b.inner {
-				corner[axis] *= tile[axis]
-				within[axis] = min(tile[axis], extent[axis]-corner[axis])
-			}
-			for outer := range product(within[:b.inner]) {
+		for corner, extents := range b.tiles(b.inner) {
+			for outer := range product(extents[:b.inner]) {
 				for axis := range b.inner {
 					outer[axis] += corner[axis]
 				}
 				if !yield(outer) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// tiles cuts so many axes, but for the first, and yields the corner and the extents
+// of each tile. Sweeping the first axis within one tile at a time, a stencil finds its
+// neighbours in the cache.
+func (b *planner) tiles(axes int) iter.Seq2[coords, coords] {
+	return func(yield func(coords, coords) bool) {
+		var extent, tile, tiles coords
+		size := 1
+		for axis, s := range b.part.slabs {
+			if extent[axis], tile[axis] = s.sub, s.sub; axis > 0 {
+				size *= s.sub
+			}
+		}
+		for size > b.tile && axes > 1 {
+			longest := 1 + slices.Index(tile[1:axes], slices.Max(tile[1:axes]))
+			if tile[longest] <= 4 {
+				break
+			}
+			size, tile[longest] = size/2, (tile[longest]+1)/2
+		}
+		for axis := range axes {
+			tiles[axis] = (extent[axis] + tile[axis] - 1) / max(1, tile[axis])
+		}
+		for corner := range product(tiles[:axes]) {
+			within := tile
+			for axis := range axes {
+				corner[axis] *= tile[axis]
+				within[axis] = min(tile[axis], extent[axis]-corner[axis])
+			}
+			if !yield(corner, within) {
+				return
 			}
 		}
 	}

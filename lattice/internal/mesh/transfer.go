@@ -196,7 +196,7 @@ func (f *Field) Site(site []int, value []float64, d Direction) {
 	for axis, x := range site {
 		var q int
 		rank[axis], q, outer[axis] = m.locate(axis, x)
-		lane += q * m.weight[axis]
+		lane += m.weight[axis][q]
 	}
 	r := m.Ranks.Rank(rank[:len(site)])
 	if r < m.first || r >= m.end {
