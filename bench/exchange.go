@@ -55,13 +55,12 @@ func (s *Suite) halo(ctx context.Context, r *Result) error {
 		return err
 	}
 	defer g.Close()
-	fields, statement, err := laplacian.prepare(g, r.Precision)
-	defer free(fields)
+	stencil, err := laplacian.prepare(ctx, g, r.Precision)
 	if err != nil {
 		return err
 	}
 	before, runs := g.Profile(), int64(0)
-	if _, err := s.median(ctx, func() error { statement.Run(); runs++; return nil }); err != nil {
+	if _, err := s.median(ctx, func() error { runs++; return stencil.run() }); err != nil {
 		return err
 	}
 	e := Exchange{Strategy: "faces", Ranks: options.Decomposition.Size()}

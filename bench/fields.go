@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/cmplx"
 
-	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
 )
@@ -78,72 +77,26 @@ var meson = fieldCase{
 	},
 }
 
-// prepare returns the case's output and inputs, and its statement, checked.
-func (c *fieldCase) prepare(g *lattice.Grid, precision Precision) (fields []*lattice.Field, statement *lattice.Statement, err error) {
+func (c *fieldCase) prepare(_ context.Context, g *lattice.Grid, precision Precision) (trial, error) {
 	rng := g.NewRandom(1)
+	var fields []*lattice.Field
+	t := trial{flops: c.flops, perSite: 1e-6, unit: "Msites/s"}
 	for _, shape := range append([]expr.Shape{c.output}, c.inputs...) {
-		f, err := g.NewField(shape, [...]lattice.Precision{Single: lattice.Single, Double: lattice.Double}[precision])
+		f, err := g.NewField(shape, precision.field())
 		if err != nil {
-			return fields, nil, err
+			return t, err
 		}
 		f.Set(rng.Uniform(shape))
-		fields = append(fields, f)
+		fields, t.numbers = append(fields, f), t.numbers+float64(shape.Size())
 	}
-	statement = g.Prepare(lattice.Assign(fields[0], c.value(fields[1:])))
+	statement := g.Prepare(lattice.Assign(fields[0], c.value(fields[1:])))
 	statement.Run()
+	if t.run = running(statement); c.counted {
+		t.perSite, t.unit = 1e-9*t.numbers*float64(precision.lane().Size()), "GB/s"
+	}
 	got, want := origin(fields[0]).Complex(make([]int, len(c.output.Dims()))...), c.want(fields[1:])
 	if !(cmplx.Abs(got-want) < [...]float64{Single: 1e-4, Double: 1e-12}[precision]) {
-		err = fmt.Errorf("the result at the origin is %v, not %v", got, want)
+		return t, fmt.Errorf("the result at the origin is %v, not %v", got, want)
 	}
-	return fields, statement, err
-}
-
-func free(fields []*lattice.Field) {
-	for _, f := range fields {
-		f.Free()
-	}
-}
-
-// run measures the case. Its ceiling is the lower of what the arithmetic allows
-// and what a plain triad over as many bytes reaches.
-func (c *fieldCase) run(s *Suite, ctx context.Context, r *Result) error {
-	g, err := lattice.NewWith(r.Grid, s.options)
-	if err != nil {
-		return err
-	}
-	defer g.Close()
-	fields, statement, err := c.prepare(g, r.Precision)
-	defer free(fields)
-	if err != nil {
-		return err
-	}
-	numbers := 0
-	for _, f := range fields {
-		numbers += f.Shape().Size()
-	}
-	repeats := max(1, 1<<20/(numbers*g.Volume()))
-	seconds, err := s.median(ctx, func() error {
-		for range repeats {
-			statement.Run()
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	r.Seconds, r.Layout = seconds/float64(repeats), g.String()
-	s.profile(r, g.Profile)
-
-	triad := Result{Grid: []int{max(1, numbers*g.Volume()/3/process.Count())}, Precision: r.Precision, Threads: r.Threads}
-	if err := s.bandwidth(ctx, &triad); err != nil {
-		return err
-	}
-	flops, err := s.peak(ctx, r.Precision)
-	bytes := float64(numbers * r.Precision.lane().Size())
-	perSite := 1e-6
-	if r.Unit = "Msites/s"; c.counted {
-		r.Unit, perSite = "GB/s", 1e-9*bytes
-	}
-	r.Rate, r.Ceiling = perSite*float64(g.Volume())/r.Seconds, perSite*float64(process.Count())*min(1e9*triad.Rate/bytes, flops*float64(r.Threads)/c.flops)
-	return err
+	return t, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
+	"github.com/weft-hpc/weft/qcd"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -23,7 +24,11 @@ const (
 	Axpy
 	SU3
 	Laplacian
+	Plaquette
 	Meson
+	Wilson
+	DWF
+	CG
 	LJ
 	Halo
 	Collectives
@@ -36,10 +41,14 @@ var cases = [...]struct {
 }{
 	FMA:         {"fma", nil, (*Suite).fma},
 	Bandwidth:   {"bandwidth", []int{1 << 25}, (*Suite).bandwidth},
-	Axpy:        {"axpy", []int{24, 24, 24, 24}, axpy.run},
-	SU3:         {"su3", []int{24, 24, 24, 24}, su3.run},
-	Laplacian:   {"laplacian", []int{256, 256, 256}, laplacian.run},
-	Meson:       {"meson", []int{16, 16, 16, 16}, meson.run},
+	Axpy:        {"axpy", []int{24, 24, 24, 24}, prepareFunc(axpy.prepare).run},
+	SU3:         {"su3", []int{24, 24, 24, 24}, prepareFunc(su3.prepare).run},
+	Laplacian:   {"laplacian", []int{256, 256, 256}, prepareFunc(laplacian.prepare).run},
+	Meson:       {"meson", []int{16, 16, 16, 16}, prepareFunc(meson.prepare).run},
+	Plaquette:   {"plaquette", []int{16, 16, 16, 16}, onGauge(plaquette).run},
+	Wilson:      {"wilson", []int{24, 24, 24, 24}, onGauge(hopping(qcd.Wilson{})).run},
+	DWF:         {"dwf", []int{16, 16, 16, 16}, onGauge(hopping(qcd.DomainWall{Ls: wallSlices})).run},
+	CG:          {"cg", []int{16, 16, 16, 16}, onGauge(cg).run},
 	LJ:          {"lj", []int{20, 20, 20}, (*Suite).lj},
 	Halo:        {"halo", []int{64, 64, 64}, (*Suite).halo},
 	Collectives: {"collectives", []int{1}, (*Suite).collectives},
@@ -77,6 +86,8 @@ func (c Case) Check(grid []int, options lattice.Options) error {
 		return fmt.Errorf("the grid of collectives counts the numbers in a message, up to %d", 1<<24)
 	case c == FMA || c == Bandwidth || c == Collectives:
 		return nil
+	case slices.Contains([]Case{Plaquette, Wilson, DWF, CG}, c) && len(grid) != 4:
+		return fmt.Errorf("the grid of %v has 4 directions, as in 16.16.16.16", c)
 	case c == LJ && (len(grid) != 3 || 4*sites > lattice.MaxParticles):
 		return fmt.Errorf("the grid of lj counts fcc cells in 3 directions, as in 20.20.20, for up to %d atoms", lattice.MaxParticles)
 	}
@@ -100,6 +111,10 @@ func (p Precision) String() string { return [...]string{"single", "double"}[p] }
 
 // MarshalText returns the name.
 func (p Precision) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+func (p Precision) field() lattice.Precision {
+	return [...]lattice.Precision{Single: lattice.Single, Double: lattice.Double}[p]
+}
 
 func (p Precision) lane() simd.Type { return [...]simd.Type{simd.F32, simd.F64}[p] }
 

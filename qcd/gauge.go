@@ -38,6 +38,8 @@ func CheckGauge(u *lattice.Field) error {
 		return errors.New("the gauge field is nil")
 	case u.Shape() != expr.LorentzColourMatrix:
 		return fmt.Errorf("a gauge field is a %v, not a %v", expr.LorentzColourMatrix, u.Shape())
+	case !u.Periodic():
+		return errors.New("a gauge field must be periodic: give the phases of quarks to their action")
 	case u.Parity() != lattice.Both:
 		return fmt.Errorf("a gauge field has all sites, not just the %v ones", u.Parity())
 	}

@@ -11,5 +11,6 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 func TestUnderMPI(t *testing.T) {
 	mpitest.Run(t,
 		"TestLoopsOfTheReferenceField", "TestHeatBathDependsOnNoLayout", "TestMesonEqualsThePlainTrace",
+		"TestEverySolverSolvesTheWholeSystem",
 	)
 }

@@ -24,7 +24,11 @@ With no case it runs them all. The cases are:
   axpy        z = a*x + y on fermion fields
   su3         z = x*y on colour matrices
   laplacian   the nearest-neighbour stencil on real numbers
+  plaquette   the mean plaquette of a gauge field
   meson       a trace of two propagators and four gamma matrices
+  wilson      the Wilson hopping term
+  dwf         the same on 16 slices of a domain wall
+  cg          one iteration of a red-black Wilson solve
   lj          the Lennard-Jones liquid; the grid counts fcc cells
   halo        the faces that a stencil exchanges between ranks
   collectives each strategy of each collective; the grid counts a message's numbers

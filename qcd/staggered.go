@@ -1,0 +1,44 @@
+package qcd
+
+import (
+	"fmt"
+
+	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/lattice"
+)
+
+// Staggered is the naive staggered operator, on colour vectors:
+//
+//	D χ(x) = m χ(x) + ½ Σ ημ(x) (Uμ(x) χ(x+μ) - Uμ(x-μ)† χ(x-μ))
+//
+// where ημ is -1 to the sum of the coordinates before μ.
+type Staggered struct {
+	Mass     float64
+	Boundary Boundary
+}
+
+func (s Staggered) build(d *Dirac, u *lattice.Field) error {
+	if !finite(s.Mass) {
+		return fmt.Errorf("the mass is %g: it must be finite", s.Mass)
+	}
+	if !d.even() {
+		return fmt.Errorf("staggered quarks need even extents, not %v", d.grid.Extents())
+	}
+	if d.shape, d.hermitian, d.diagonal = expr.ColourVector, s.Mass > 0, scaling(s.Mass); s.Mass != 0 {
+		d.inverse = scaling(1 / s.Mass)
+	}
+	d.hop = func(l siteLinks, chi expr.Expr, adjoint bool) expr.Tensor {
+		var sum, before expr.Tensor
+		for mu := range 4 {
+			half := expr.Scale(0.5, before)
+			eta := expr.Where(expr.Equal(expr.Floor(half), half), expr.Const(0.5), expr.Const(-0.5))
+			sum = expr.Sub(expr.Add(sum, l.transport(chi, mu, 1, eta)), l.transport(chi, mu, -1, eta))
+			before = expr.Add(before, d.grid.Coordinate(mu))
+		}
+		if adjoint {
+			return expr.Neg(sum)
+		}
+		return sum
+	}
+	return d.copyLinks(u, s.Boundary)
+}
