@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,12 +37,12 @@ func (s *Suite) ranks(extents []int) comms.Cartesian {
 	return comms.LeastSurface(max(2, s.options.Threads*process.Count()), edges)
 }
 
-// report makes an exchange the case's result. Its ceiling is a triad over as many
-// bytes.
-func (s *Suite) report(ctx context.Context, r *Result, e Exchange) error {
-	triad := Result{Grid: []int{max(1, int(e.Bytes)/r.Precision.lane().Size())}, Precision: r.Precision, Threads: r.Threads}
-	err := s.bandwidth(ctx, &triad)
-	r.Seconds, r.Rate, r.Unit, r.Ceiling = e.Seconds, e.Rate, "GB/s", triad.Rate/float64(r.Threads)
+// report makes an exchange the case's result. Its ceiling is one thread's share of
+// a plain copy of as many bytes.
+func (s *Suite) report(ctx context.Context, r *Result, e Exchange, times samples) error {
+	limit, err := s.streamLimit(ctx, copying, 2*float64(e.Bytes)*float64(r.Threads))
+	r.setTimes(times)
+	r.Rate, r.Unit, r.Ceiling, r.Footprint = e.Rate, gigabytes.String(), 1e-9*limit/2/float64(r.Threads), float64(e.Bytes)
 	return err
 }
 
@@ -59,19 +60,28 @@ func (s *Suite) halo(ctx context.Context, r *Result) error {
 	if err != nil {
 		return err
 	}
-	before, runs := g.Profile(), int64(0)
-	if _, err := s.median(ctx, func() error { runs++; return stencil.run() }); err != nil {
+	e := Exchange{Strategy: "faces", Ranks: options.Decomposition.Size()}
+	runs, before := int64(max(1, 1<<20/g.Volume())), g.Profile()
+	times, err := s.collect(ctx, func() (seconds float64, err error) {
+		for range runs {
+			err = cmp.Or(err, stencil.run())
+		}
+		after := g.Profile()
+		for i, w := range after.Workers {
+			was := before.Workers[i]
+			seconds = max(seconds, (w.Phases["halo"]-was.Phases["halo"])/float64(runs))
+			e.Messages, e.Bytes = max(e.Messages, (w.Messages-was.Messages)/runs), max(e.Bytes, (w.Bytes-was.Bytes)/runs)
+		}
+		before = after
+		return seconds, err
+	})
+	if err != nil {
 		return err
 	}
-	e := Exchange{Strategy: "faces", Ranks: options.Decomposition.Size()}
-	for i, w := range g.Profile().Workers {
-		was := before.Workers[i]
-		e.Seconds = max(e.Seconds, (w.Phases["halo"]-was.Phases["halo"])/float64(runs))
-		e.Messages, e.Bytes = max(e.Messages, (w.Messages-was.Messages)/runs), max(e.Bytes, (w.Bytes-was.Bytes)/runs)
-	}
+	e.Seconds = times.median()
 	e.Rate = 1e-9 * float64(e.Bytes) / e.Seconds
 	r.Layout, r.Exchanges = g.String(), []Exchange{e}
-	return s.report(ctx, r, e)
+	return s.report(ctx, r, e, times)
 }
 
 // buffers is one rank's data in the collectives case.
@@ -108,8 +118,8 @@ func allToAll(c *comms.Comm, b *buffers) bool {
 	return b.in[c.Size()-1][0] == float64(c.Size()-1)
 }
 
-// stream sends each value as an item of its own to every rank.
-func stream(c *comms.Comm, b *buffers) bool {
+// streamItems sends each value as an item of its own to every rank.
+func streamItems(c *comms.Comm, b *buffers) bool {
 	received := 0
 	s := comms.NewStream(c, 1024, func(_ int, batch []float64) { received += len(batch) })
 	for i := range b.values {
@@ -140,7 +150,7 @@ func methods(ranks int) []method {
 		{"all-gather ring", allGather, comms.Strategies{AllGather: comms.AllGatherRing}},
 		{"all-to-all direct", allToAll, comms.Strategies{AllToAll: comms.AllToAllDirect}},
 		{"all-to-all mesh", allToAll, comms.Strategies{AllToAll: comms.AllToAllMesh}},
-		{"stream", stream, comms.Strategies{}},
+		{"stream", streamItems, comms.Strategies{}},
 	}
 	if ranks == 1 || ranks != process.Count() {
 		return list
@@ -165,6 +175,7 @@ func (s *Suite) collectives(ctx context.Context, r *Result) error {
 	defer world.Close()
 	all, brief := make([]buffers, ranks), *s
 	brief.Duration /= 5
+	var own samples
 	for _, op := range methods(ranks) {
 		sent, repeats := make([]float64, 2), max(1, 200/ranks/(1+length/1000))
 		if err := world.Run(func(c *comms.Comm) error {
@@ -184,7 +195,7 @@ func (s *Suite) collectives(ctx context.Context, r *Result) error {
 		}); err != nil {
 			return err
 		}
-		seconds, err := brief.median(ctx, func() error {
+		times, err := brief.sample(ctx, repeats, func() error {
 			return world.Run(func(c *comms.Comm) error {
 				for range repeats {
 					op.run(c, &all[c.Rank()])
@@ -195,8 +206,11 @@ func (s *Suite) collectives(ctx context.Context, r *Result) error {
 		if err != nil {
 			return err
 		}
-		seconds /= float64(repeats)
+		if own == nil {
+			own = times
+		}
+		seconds := times.median()
 		r.Exchanges = append(r.Exchanges, Exchange{op.name, ranks, seconds, int64(sent[0]), int64(sent[1]), 1e-9 * sent[1] / seconds})
 	}
-	return s.report(ctx, r, r.Exchanges[0])
+	return s.report(ctx, r, r.Exchanges[0], own)
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"fmt"
 	"math/cmplx"
 
 	"github.com/weft-hpc/weft/expr"
@@ -17,15 +16,14 @@ type fieldCase struct {
 	// want is the first number of the result at the origin, from plain arithmetic
 	// on the inputs.
 	want func(x []*lattice.Field) complex128
-	// flops is the work at a site, and counted says that the rate is in bytes.
-	flops   float64
-	counted bool
+	// options are those of all fields, besides the precision.
+	options []lattice.FieldOption
 }
 
 func origin(f *lattice.Field) expr.Value { return f.At(make([]int, f.Grid().Dimensions())...) }
 
 var axpy = fieldCase{
-	inputs: []expr.Shape{expr.SpinColourVector, expr.SpinColourVector}, output: expr.SpinColourVector, flops: 48, counted: true,
+	inputs: []expr.Shape{expr.SpinColourVector, expr.SpinColourVector}, output: expr.SpinColourVector,
 	value: func(x []*lattice.Field) expr.Expr { return expr.Add(expr.Scale(0.3, x[0]), x[1]) },
 	want: func(x []*lattice.Field) complex128 {
 		return 0.3*origin(x[0]).Complex(0, 0) + origin(x[1]).Complex(0, 0)
@@ -33,7 +31,7 @@ var axpy = fieldCase{
 }
 
 var su3 = fieldCase{
-	inputs: []expr.Shape{expr.ColourMatrix, expr.ColourMatrix}, output: expr.ColourMatrix, flops: 198, counted: true,
+	inputs: []expr.Shape{expr.ColourMatrix, expr.ColourMatrix}, output: expr.ColourMatrix,
 	value: func(x []*lattice.Field) expr.Expr { return expr.Mul(x[0], x[1]) },
 	want: func(x []*lattice.Field) (sum complex128) {
 		for k := range 3 {
@@ -43,25 +41,52 @@ var su3 = fieldCase{
 	},
 }
 
-var laplacian = fieldCase{
-	inputs: []expr.Shape{expr.Real}, output: expr.Real, flops: 7,
-	value: func(x []*lattice.Field) expr.Expr { return expr.Laplacian(x[0]) },
-	want: func(x []*lattice.Field) (sum complex128) {
-		for axis, n := range x[0].Grid().Extents() {
-			site := make([]int, x[0].Grid().Dimensions())
-			for _, site[axis] = range []int{1 % n, n - 1} {
-				sum += x[0].At(site...).Complex() - origin(x[0]).Complex()
+// laplacianWith takes the value that a boundary gives to the site before the origin,
+// from the first and the last value on that axis.
+func laplacianWith(boundary lattice.Boundary, before func(first, last complex128) complex128) fieldCase {
+	return fieldCase{
+		inputs: []expr.Shape{expr.Real}, output: expr.Real, options: []lattice.FieldOption{boundary},
+		value: func(x []*lattice.Field) expr.Expr { return expr.Laplacian(x[0]) },
+		want: func(x []*lattice.Field) (sum complex128) {
+			for axis, n := range x[0].Grid().Extents() {
+				site := make([]int, x[0].Grid().Dimensions())
+				at := func(i int) complex128 { site[axis] = i; return x[0].At(site...).Complex() }
+				outside := before(at(0), at(n-1))
+				if sum += outside - 2*at(0); n > 1 {
+					sum += at(1)
+				} else {
+					sum += outside
+				}
 			}
-		}
-		return sum
-	},
+			return sum
+		},
+	}
+}
+
+var (
+	laplacian       = laplacianWith(lattice.Periodic, func(_, last complex128) complex128 { return last })
+	laplacianFixed  = laplacianWith(lattice.Fixed(2), func(_, _ complex128) complex128 { return 2 })
+	laplacianMirror = laplacianWith(lattice.ZeroGradient, func(first, _ complex128) complex128 { return first })
+)
+
+// seriesFlops is a nominal count for a transcendental function: the reduction of its
+// argument, and a short polynomial.
+const seriesFlops = 20
+
+// function returns the case that applies f to each number of a real field.
+func function(f func(expr.Expr) expr.Tensor, plain func(float64) float64) prepareFunc {
+	return (&fieldCase{
+		inputs: []expr.Shape{expr.Real}, output: expr.Real,
+		value: func(x []*lattice.Field) expr.Expr { return f(x[0]) },
+		want:  func(x []*lattice.Field) complex128 { return complex(plain(origin(x[0]).Real()), 0) },
+	}).prepare
 }
 
 // mesonLine is a two-point function as Grid's users write it.
 const mesonLine = "tr(g5*gSnk*q1*adj(gSrc)*g5*adj(q2))"
 
 var meson = fieldCase{
-	inputs: []expr.Shape{expr.SpinColourMatrix, expr.SpinColourMatrix}, output: expr.Complex, flops: 144 * 8,
+	inputs: []expr.Shape{expr.SpinColourMatrix, expr.SpinColourMatrix}, output: expr.Complex,
 	value: func(x []*lattice.Field) expr.Expr {
 		return expr.MustParse(mesonLine, expr.Names{"g5": expr.Gamma5, "gSnk": expr.GammaT, "gSrc": expr.GammaT, "q1": x[0], "q2": x[1]})
 	},
@@ -77,26 +102,26 @@ var meson = fieldCase{
 	},
 }
 
-func (c *fieldCase) prepare(_ context.Context, g *lattice.Grid, precision Precision) (trial, error) {
-	rng := g.NewRandom(1)
-	var fields []*lattice.Field
-	t := trial{flops: c.flops, perSite: 1e-6, unit: "Msites/s"}
-	for _, shape := range append([]expr.Shape{c.output}, c.inputs...) {
-		f, err := g.NewField(shape, precision.field())
-		if err != nil {
-			return t, err
-		}
+// noise returns a field of uniform random numbers.
+func noise(g *lattice.Grid, rng *lattice.Random, shape expr.Shape, options ...lattice.FieldOption) (*lattice.Field, error) {
+	f, err := g.NewField(shape, options...)
+	if err == nil {
 		f.Set(rng.Uniform(shape))
-		fields, t.numbers = append(fields, f), t.numbers+float64(shape.Size())
 	}
-	statement := g.Prepare(lattice.Assign(fields[0], c.value(fields[1:])))
-	statement.Run()
-	if t.run = running(statement); c.counted {
-		t.perSite, t.unit = 1e-9*t.numbers*float64(precision.lane().Size()), "GB/s"
+	return f, err
+}
+
+func (c *fieldCase) prepare(_ context.Context, g *lattice.Grid, p Precision) (trial, error) {
+	rng, options := g.NewRandom(1), append([]lattice.FieldOption{p.field()}, c.options...)
+	out, err := g.NewField(c.output, options...)
+	in := make([]*lattice.Field, len(c.inputs))
+	for i := 0; i < len(in) && err == nil; i++ {
+		in[i], err = noise(g, rng, c.inputs[i], options...)
 	}
-	got, want := origin(fields[0]).Complex(make([]int, len(c.output.Dims()))...), c.want(fields[1:])
-	if !(cmplx.Abs(got-want) < [...]float64{Single: 1e-4, Double: 1e-12}[precision]) {
-		return t, fmt.Errorf("the result at the origin is %v, not %v", got, want)
+	if err != nil {
+		return trial{}, err
 	}
-	return t, nil
+	t := started(g, lattice.Assign(out, c.value(in)))
+	got := origin(out).Complex(make([]int, len(c.output.Dims()))...)
+	return t, p.near("the error at the origin", cmplx.Abs(got-c.want(in)), 0)
 }

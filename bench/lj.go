@@ -23,6 +23,8 @@ const (
 	// pairFlops is what one pair within the cutoff needs: 3 for the separation,
 	// 5 for its square, 7 for the force's size, and 9 to add it to both atoms.
 	pairFlops = 24
+	// atomBytes is about what a simulation holds for an atom, with its list.
+	atomBytes = 400
 )
 
 func simulate(state *md.State, precision Precision, options lattice.Options) (*md.Simulation, error) {
@@ -67,13 +69,17 @@ func (s *Suite) lj(ctx context.Context, r *Result) error {
 		return err
 	}
 	defer sim.Close()
-	seconds, err := s.median(ctx, func() error { return sim.Run(ctx, steps) })
+	times, err := s.sample(ctx, steps, func() error { return sim.Run(ctx, steps) })
+	if err != nil {
+		return err
+	}
 	used := sim.Particles().Options()
-	r.Seconds, r.Threads = seconds/steps, used.Threads
+	r.setTimes(times)
+	r.Threads, r.Footprint = used.Threads, atomBytes*float64(sim.Particles().Len())
 	r.Layout = fmt.Sprintf("%d atoms, ranks %v, %v lanes %d, threads %d", sim.Particles().Len(), used.Decomposition, used.Target, sim.Pairs().Lanes(), used.Threads)
 	s.profile(r, sim.Particles().Profile)
 	r.Rate, r.Unit = 1e-6*float64(sim.Particles().Len())/r.Seconds, "M atom-steps/s"
 	pairs := 2 * math.Pi / 3 * meltDensity * math.Pow(meltCutoff, 3)
-	r.Ceiling = 1e-6 * flops * float64(r.Threads*process.Count()) / (pairs * pairFlops)
-	return err
+	r.Ceiling = 1e-6 * flops * float64(r.Threads*process.Count()) / float64(s.options.Threads) / (pairs * pairFlops)
+	return nil
 }

@@ -86,6 +86,9 @@ func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error
 	if len(args) > 0 {
 		races = args[0] == race
 		cases = slices.DeleteFunc(cases, func(c bench.Case) bool { return c.String() != args[0] })
+		if args[0] == "operations" {
+			cases = bench.Operations()
+		}
 	}
 	switch {
 	case len(args) > 1:
@@ -109,10 +112,13 @@ func (f *flags) choose(args []string) (cases []bench.Case, races bool, err error
 
 func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.Case, w io.Writer) error {
 	if !f.json && len(cases) > 0 {
-		fmt.Fprintf(w, "%-11s %-12s %-9s %-7s %7s %10s %9s %9s  %s\n", "case", "grid", "precision", "simd", "threads", "seconds", "rate", "ceiling", "unit")
+		fmt.Fprintf(w, "%-16s %-12s %-9s %-7s %7s %10s %9s %9s  %s\n", "case", "grid", "precision", "simd", "threads", "seconds", "rate", "ceiling", "unit")
 	}
 	for _, c := range cases {
 		for _, precision := range f.precisions {
+			if !c.Has(precision) {
+				continue
+			}
 			r, err := suite.Run(ctx, c, precision, f.machine.Grid)
 			switch {
 			case err != nil:
@@ -122,7 +128,7 @@ func (f *flags) measure(ctx context.Context, suite *bench.Suite, cases []bench.C
 				}
 				err = json.NewEncoder(w).Encode(r)
 			default:
-				_, err = fmt.Fprintf(w, "%-11v %-12v %-9v %-7s %7d %10.3g %9.1f %9.1f  %s\n",
+				_, err = fmt.Fprintf(w, "%-16v %-12v %-9v %-7s %7d %10.3g %9.1f %9.1f  %s\n",
 					r.Case, comms.Cartesian(r.Grid), r.Precision, r.SIMD, r.Threads, r.Seconds, r.Rate, r.Ceiling, r.Unit)
 			}
 			if err := process.Agree(err); err != nil {
