@@ -23,20 +23,23 @@ var (
 	firstSeed  = flag.Int("seed", 0, "seed of the first random statement")
 )
 
+func TestRandomStatementsAgreeWithPlainGo(t *testing.T) {
+	runTrials(t, *statements, (*trial).anySize, (*trial).addLine)
+}
+
 // Each case is a statement of random lines on a random grid and machine. It runs
 // twice, with new parameters and swapped fields in between.
-func TestRandomStatementsAgreeWithPlainGo(t *testing.T) {
+func runTrials(t *testing.T, count int, size func(*trial) (volume int), addLine func(*trial)) {
 	var tally sharpness
-	count := *statements
 	if mpitest.Launched() { // every process runs the oracle
 		count /= 10
 	}
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := newTrial(t, seed, &tally)
+			c := newTrial(t, seed, &tally, size)
 			defer c.close()
 			for range oneOf(c.Rand, 1, 1, 1, 2, 3, 4) {
-				c.addLine()
+				addLine(c)
 			}
 			st := c.grid.Prepare(c.lines...)
 			c.runAndCheck(st)
@@ -60,6 +63,7 @@ type trial struct {
 	t      *testing.T
 	tally  *sharpness
 	depth  int
+	root   func(wish) tree // grows a line's value
 	lines  []lattice.Line
 	oracle []func() // by line: updates the models, or checks a reduction
 	texts  []string
@@ -93,15 +97,24 @@ func randomRanks(rng *rand.Rand, dimensions int) comms.Cartesian {
 	return ranks
 }
 
-func newTrial(t *testing.T, seed int, tally *sharpness) *trial {
+func newTrial(t *testing.T, seed int, tally *sharpness, size func(*trial) int) *trial {
 	rng := rand.New(rand.NewPCG(uint64(seed), 0))
 	c := &trial{grower: grower{Rand: rng}, t: t, tally: tally}
+	c.root = c.grow
 	options := lattice.Options{Target: simd.Supported()[seed%len(simd.Supported())], Threads: oneOf(rng, 1, 2, 3, 4, 7)}
 	if seed%5 == 0 {
 		options.Target, options.Emulate = simd.Targets()[seed/5%len(simd.Targets())], true
 	}
-	volume := 0
-	switch size := rng.IntN(60); {
+	c.extents = randomExtents(rng, size(c))
+	options.Decomposition = mpitest.Dealt(randomRanks(rng, len(c.extents)))
+	c.grid = must(lattice.NewWith(c.extents, options))
+	c.real.n = [indexKinds]int{2 + rng.IntN(2), oneOf(rng, 2, 4), 4, oneOf(rng, 2, 3, 3), 1 + rng.IntN(5)}
+	c.precisions = oneOf(rng, []lattice.Precision{lattice.Double}, []lattice.Precision{lattice.Single}, []lattice.Precision{lattice.Single, lattice.Double})
+	return c
+}
+
+func (c *trial) anySize() (volume int) {
+	switch size := c.IntN(60); {
 	case size == 0: // several tiles
 		volume, c.longest, c.depth = 60000, 2, 1
 	case size < 5: // several tasks
@@ -109,14 +122,9 @@ func newTrial(t *testing.T, seed int, tally *sharpness) *trial {
 	case size < 12: // propagators
 		volume, c.longest, c.depth = 40, 144, 2
 	default:
-		volume, c.longest, c.depth = oneOf(rng, 8, 60, 200, 500), 16, 4
+		volume, c.longest, c.depth = oneOf(c.Rand, 8, 60, 200, 500), 16, 4
 	}
-	c.extents = randomExtents(rng, volume)
-	options.Decomposition = mpitest.Dealt(randomRanks(rng, len(c.extents)))
-	c.grid = must(lattice.NewWith(c.extents, options))
-	c.real.n = [indexKinds]int{2 + rng.IntN(2), oneOf(rng, 2, 4), 4, oneOf(rng, 2, 3, 3), 1 + rng.IntN(5)}
-	c.precisions = oneOf(rng, []lattice.Precision{lattice.Double}, []lattice.Precision{lattice.Single}, []lattice.Precision{lattice.Single, lattice.Double})
-	return c
+	return volume
 }
 
 func (c *trial) close() {
@@ -135,7 +143,7 @@ func (c *trial) close() {
 // value returns a tree that the oracle can afford to evaluate everywhere.
 func (c *trial) value(f form, sites lattice.Parity) tree {
 	for depth := 1 + c.IntN(c.depth); ; depth-- {
-		x := c.grow(wish{f, depth, sites})
+		x := c.root(wish{f, depth, sites})
 		if got := x.Tensor().Shape(); x.form != f || got != f.shape() {
 			c.t.Fatalf("%s is a %v, want a %v", x.text, got, f.shape())
 		}

@@ -71,7 +71,9 @@ func (d *Dirac) copyLinks(u *lattice.Field, boundary Boundary) error {
 	l := &links{fields: map[lattice.Parity]*lattice.Field{}, rows: 3, boundary: boundary}
 	var off expr.Tensor
 	for mu := range 4 {
-		off = expr.Max(off, expr.Norm2(expr.Sub(Link(u, mu), CompleteSU3(Link(u, mu)))))
+		for _, link := range []expr.Tensor{Link(u, mu), expr.Adj(Link(u, mu))} {
+			off = expr.Max(off, expr.Norm2(expr.Sub(link, CompleteSU3(link))))
+		}
 	}
 	switch worst := math.Sqrt(lattice.Max(off)); {
 	case !finite(worst):

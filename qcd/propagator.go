@@ -29,10 +29,13 @@ func (s *Solver) Propagator(ctx context.Context, q, source *lattice.Field, goal 
 	solution := expr.Expr(s.x)
 	wanted := matrix
 	if d.wall != nil {
-		if column = expr.SpinColourVector; q.Shape().Copies() > 1 {
-			wanted = matrix.Vector(expr.Batch, d.wall.Ls)
-		} else {
+		switch column = expr.SpinColourVector; q.Shape().Copies() {
+		case 1:
 			solution = OnWalls(s.x)
+		case d.wall.Ls:
+			wanted = matrix.Vector(expr.Batch, d.wall.Ls)
+		default:
+			return total, fmt.Errorf("the propagator has %d slices, and the domain wall %d", q.Shape().Copies(), d.wall.Ls)
 		}
 	}
 	switch {
