@@ -182,6 +182,9 @@ func (c Case) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
 // Has reports whether the case runs in a precision.
 func (c Case) Has(p Precision) bool { return c != MixedCG || p == Double }
 
+// HasFlops reports whether the case counts flops and bytes, and so has a place on a roofline.
+func (c Case) HasFlops() bool { return cases[c].work.flops > 0 || c == FFT }
+
 // volume returns the product of some extents, which may be beyond an int.
 func volume(extents []int) float64 {
 	sites := 1.0

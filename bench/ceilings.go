@@ -125,7 +125,7 @@ func (s *Suite) bandwidth(ctx context.Context, r *Result) error {
 	moved, times, err := s.timeStream(ctx, triad, r.Precision, 3*r.Precision.bytes()*volume(r.Grid))
 	if err == nil {
 		r.setBest(times, moved, gigabytes)
-		r.Footprint = moved
+		r.Footprint = Size(moved)
 	}
 	return err
 }

@@ -42,7 +42,7 @@ func (s *Suite) ranks(extents []int) comms.Cartesian {
 func (s *Suite) report(ctx context.Context, r *Result, e Exchange, times samples) error {
 	limit, err := s.streamLimit(ctx, copying, 2*float64(e.Bytes)*float64(r.Threads))
 	r.setTimes(times)
-	r.Rate, r.Unit, r.Ceiling, r.Footprint = e.Rate, gigabytes.String(), 1e-9*limit/2/float64(r.Threads), float64(e.Bytes)
+	r.Rate, r.Unit, r.Ceiling, r.Footprint = e.Rate, gigabytes.String(), 1e-9*limit/2/float64(r.Threads), Size(e.Bytes)
 	return err
 }
 

@@ -38,7 +38,8 @@ func plaquette(_ context.Context, u *lattice.Field, rng *lattice.Random, p Preci
 // stout checks that a step smooths a hot field and keeps it unitary. The timed steps
 // are so small that the field stays rough.
 func stout(_ context.Context, u *lattice.Field, rng *lattice.Random, p Precision) (trial, error) {
-	const steps = 8 // in one call, which also builds the statement
+	// Each call also builds the statement, so it takes enough steps to outweigh that.
+	steps := min(128, max(8, 1<<20/u.Grid().Volume()))
 	qcd.Randomize(u, rng)
 	before := qcd.Plaquette(u)
 	if err := qcd.Stout(u, 0.1, 1); err != nil {

@@ -75,7 +75,7 @@ func (s *Suite) lj(ctx context.Context, r *Result) error {
 	}
 	used := sim.Particles().Options()
 	r.setTimes(times)
-	r.Threads, r.Footprint = used.Threads, atomBytes*float64(sim.Particles().Len())
+	r.Threads, r.Footprint = used.Threads, atomBytes*Size(sim.Particles().Len())
 	r.Layout = fmt.Sprintf("%d atoms, ranks %v, %v lanes %d, threads %d", sim.Particles().Len(), used.Decomposition, used.Target, sim.Pairs().Lanes(), used.Threads)
 	s.profile(r, sim.Particles().Profile)
 	r.Rate, r.Unit = 1e-6*float64(sim.Particles().Len())/r.Seconds, "M atom-steps/s"

@@ -6,8 +6,10 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
+	"github.com/weft-hpc/weft/simd"
 )
 
 // ramp returns the field that counts 1, 2, ... n along the last axis.
@@ -96,6 +98,9 @@ const (
 func hostCopy(d direction) prepareFunc {
 	return func(_ context.Context, g *lattice.Grid, p Precision) (trial, error) {
 		f, err := noise(g, g.NewRandom(1), expr.Real, p.field())
+		if err == nil {
+			err = process.Agree(simd.CheckMemory(p.bytes() * float64(g.Volume())))
+		}
 		switch {
 		case err != nil:
 			return trial{}, err

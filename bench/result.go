@@ -19,6 +19,7 @@ func (u unit) String() string { return [...]string{"Msites/s", "GB/s", "GFlop/s"
 
 // Result is one measurement.
 type Result struct {
+	Group     Group     `json:"-"`
 	Case      Case      `json:"case"`
 	Grid      []int     `json:"grid"`
 	Precision Precision `json:"precision"`
@@ -33,7 +34,7 @@ type Result struct {
 	// Spread is the interquartile range of the times over their median.
 	Spread float64 `json:"spread"`
 	// Footprint is the bytes that the case works on, and 0 for one in registers.
-	Footprint float64 `json:"footprint"`
+	Footprint Size `json:"footprint"`
 	// Roofline is set for a case on fields.
 	Roofline *Roofline `json:"roofline,omitempty"`
 	// Samples has the times of which Seconds is the median, in the order of taking.

@@ -170,7 +170,7 @@ func (s *Suite) timeStream(ctx context.Context, k stream, p Precision, bytes flo
 		if err != nil {
 			return 0, nil, err
 		}
-		if best == nil || times.median() < best.median() {
+		if best == nil || slices.Min(times) < slices.Min(best) {
 			best = times
 		}
 	}

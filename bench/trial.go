@@ -58,8 +58,8 @@ func (s *Suite) onGrid(ctx context.Context, d *definition, r *Result) error {
 	runtime.GC() // which frees its fields
 
 	w, sites, processes := d.work, volume(r.Grid), float64(process.Count())
-	r.Footprint = sites * w.footprint(r.Precision)
-	bandwidth, err := s.streamLimit(ctx, streamLike(w), r.Footprint/processes)
+	r.Footprint = Size(sites * w.footprint(r.Precision))
+	bandwidth, err := s.streamLimit(ctx, streamLike(w), float64(r.Footprint)/processes)
 	if err != nil {
 		return err
 	}

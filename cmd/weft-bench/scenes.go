@@ -26,7 +26,7 @@ func (f *flags) scenes(ctx context.Context, names []string, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if !f.json {
+	if f.format == asTable {
 		fmt.Fprintf(w, "M atom-steps/s on one thread, best of 3\n%-22s %8s %8s %8s %8s %7s %7s\n", "scene", "atoms", "double", "mixed", "LAMMPS", "double", "mixed")
 	}
 	for _, scene := range bench.Scenes() {
@@ -36,7 +36,7 @@ func (f *flags) scenes(ctx context.Context, names []string, w io.Writer) error {
 		switch h, failure := suite.Play(ctx, scene, 3); {
 		case failure != nil:
 			err = failure
-		case f.json:
+		case f.format == asJSON:
 			err = json.NewEncoder(w).Encode(h)
 		case h.LAMMPS == 0:
 			_, err = fmt.Fprintf(w, "%-22s %8d %8.1f %8.1f not installed\n", h.Scene, h.Atoms, h.Double, h.Mixed)

@@ -1,0 +1,4 @@
+// Package chart draws benchmark results: rooflines, and rates against size.
+//
+//	err := chart.Write(file, "AMD EPYC", results)
+package chart
