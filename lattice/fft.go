@@ -8,8 +8,8 @@ import (
 
 // FFT replaces a complex field by its Fourier transform along the given axes, or
 // along all: on each, u(k) = Σ exp(-2πi kx/L) u(x). Each number of a tensor is
-// transformed on its own. It takes memory for a copy of the field in double
-// precision.
+// transformed on its own. The arithmetic is in double precision. So along several
+// axes, a field in single precision takes memory for a copy in double.
 func (f *Field) FFT(axes ...int) error { return f.fourier(axes, false) }
 
 // InverseFFT undoes FFT: on each axis, u(x) = Σ exp(2πi kx/L) u(k) / L.

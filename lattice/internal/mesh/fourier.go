@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/weft-hpc/weft/comms"
@@ -8,140 +9,192 @@ import (
 	"github.com/weft-hpc/weft/simd"
 )
 
-// block is one rank's sites as a row-major array. Along the axis that is being
-// transformed, it is lines whose values lie stride apart.
-type block struct {
-	frame
-	values simd.Array[complex128]
-	// lines has this rank's share of the whole lines, where the axis is cut into
-	// ranks. Otherwise it is nil.
-	lines []complex128
-}
+const lineTag = haloTag + 1
 
-// Fourier transforms a complex field of all sites along the given axes. Where an
-// axis is cut, its ranks first trade parts of lines for whole ones.
-func (f *Field) Fourier(axes []int, inverse bool) error {
-	m := f.mesh
-	blocks := make([]block, len(m.parts))
-	var err error
-	for rank := range m.local {
-		b, size := &blocks[rank], f.Components/2
-		for axis, s := range m.parts[rank].slabs {
-			b.corner[axis], b.extents, size = s.origin, append(b.extents, s.size), size*s.size
+const (
+	// A bundle has about bundleValues values, so that it stays in the nearest caches. To
+	// fill a vector with lines it may have up to mostValues.
+	bundleValues, mostValues = 1 << 14, 1 << 18
+	// movedSites is how many sites of a bundle are moved together. Their distance is
+	// often a power of two, so each takes a way of the cache.
+	movedSites = 8
+)
+
+// Fourier transforms a complex field of all sites along the given axes. It works in
+// double precision, and rounds a single field only once.
+func (f *Field) Fourier(axes []int, inverse bool) (err error) {
+	m, shop, between := f.mesh, f.mesh.workshop(), f
+	axes = slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return m.Extents[axis] == 1 })
+	if f.Type == simd.F32 && len(axes) > 1 {
+		if between, err = m.NewField(Format{Type: simd.F64, Components: f.Components}, nil); err == nil {
+			defer between.Free()
 		}
-		if err == nil {
-			err = b.values.Resize(size)
+	}
+	defer func() {
+		for i := range shop.tools {
+			if scratch := &shop.tools[i].scratch; cap(scratch.Data) > 4*mostValues {
+				scratch.Free()
+			}
 		}
-		defer b.values.Free()
+	}()
+	// Whatever can fail comes before the field is changed.
+	sweeps := make([][]lineSweep, m.world.Size())
+	small := func(axis int) bool { return m.Ranks[axis] == 1 && m.Volume()*f.Components < 1<<13 }
+	for i, axis := range axes {
+		n, from, to := m.Extents[axis], between, between
+		if i == 0 {
+			from = f
+		}
+		if i == len(axes)-1 {
+			to = f
+		}
+		if err == nil && shop.lines[n] == nil {
+			shop.lines[n], err = newLine(&shop.tools[m.first*m.team], n)
+		}
+		for id := m.first * m.team; err == nil && id < m.end*m.team; id++ {
+			s := lineSweep{Mesh: m, from: from, to: to, axis: axis, inverse: inverse, line: shop.lines[n]}
+			w := worker{rank: id / m.team, member: id % m.team, of: m.team}
+			if small(axis) {
+				w.of = 1
+			}
+			err = s.prepare(w, &shop.tools[id])
+			sweeps[id] = append(sweeps[id], s)
+		}
 	}
 	if err := process.Agree(err); err != nil {
 		return err
 	}
-	all := func(work func(w worker, b *block)) {
-		m.run(m.newJob(func(w worker) { work(w, &blocks[w.rank]) }), false)
+	for i, axis := range axes {
+		m.run(m.newJob(func(w worker) { sweeps[w.id][i].do(w) }), small(axis))
 	}
-	copyAll := func(d Direction) {
-		all(func(w worker, b *block) { transferRows(f, w, simd.View[float64](b.values.Data), b.frame, d) })
-	}
-	copyAll(ToHost)
-	for _, axis := range axes {
-		n := m.Extents[axis]
-		if m.Ranks[axis] == 1 {
-			all(func(w worker, b *block) { transformLines(w, b.values.Data, n, f.lineStride(b, axis), inverse) })
-			continue
-		}
-		all(func(w worker, b *block) { f.trade(w, b, axis, true) })
-		all(func(w worker, b *block) { transformLines(w, b.lines, n, 1, inverse) })
-		all(func(w worker, b *block) { f.trade(w, b, axis, false) })
-	}
-	copyAll(FromHost)
 	return nil
 }
 
-func (f *Field) lineStride(b *block, axis int) int {
-	stride := f.Components / 2
-	for _, n := range b.extents[axis+1:] {
-		stride *= n
-	}
-	return stride
+// lineSweep is a worker's part in the transform along one axis. It numbers a rank's
+// lines in the order of memory, those of padding too.
+type lineSweep struct {
+	*Mesh
+	from, to   *Field
+	rank, axis int
+	inverse    bool
+	line       *line
+
+	heads  []int // the lanes in which lines begin
+	count  int   // of lines
+	stride int   // the outer sites from one site of a line to the next
+	bundle bundle
+	move   move
+
+	firstBundle, endBundle int
 }
 
-// trade exchanges the block's parts of all lines for whole lines, or back.
-func (f *Field) trade(w worker, b *block, axis int, gather bool) {
-	m := f.mesh
-	parts := make([][]complex128, w.comm.Size())
-	if w.member != 0 {
-		comms.AllToAll(w.comm, parts, parts)
-		return
-	}
-	n, own, stride := m.Extents[axis], m.parts[w.rank].coords, f.lineStride(b, axis)
-	count := stride
-	for _, extent := range b.extents[:axis] {
-		count *= extent
-	}
-	share := func(k int) (first, end int) { return count * k / m.Ranks[axis], count * (k + 1) / m.Ranks[axis] }
-	// These visit the values that pass between this rank and the one at k.
-	partial := func(k int, visit func(*complex128)) {
-		for line, end := share(k); line < end; line++ {
-			for x := range b.extents[axis] {
-				visit(&b.values.Data[(line/stride*b.extents[axis]+x)*stride+line%stride])
-			}
+func (s *lineSweep) prepare(w worker, t *toolbox) (err error) {
+	s.rank = w.rank
+	for lane := range s.lanes {
+		if s.lanes[lane][s.axis] == 0 {
+			s.heads = append(s.heads, lane)
 		}
 	}
-	whole := func(k int, visit func(*complex128)) {
-		for line := range slices.Chunk(b.lines, n) {
-			for x := range m.slabs[axis][k].size {
-				visit(&line[m.slabs[axis][k].origin+x])
-			}
+	s.count, s.stride = len(s.heads)*s.from.Components/2, 1
+	for axis, slab := range s.parts[s.rank].slabs {
+		if axis != s.axis {
+			s.count *= slab.sub
+		}
+		if axis > s.axis {
+			s.stride *= slab.sub
 		}
 	}
-	from, to := whole, partial
-	if first, end := share(own[axis]); gather {
-		b.lines, from, to = make([]complex128, (end-first)*n), partial, whole
+	lanes, length := s.target.Lanes(simd.F64), s.line.length
+	// The lines of a bundle are a power of two, and leave work for all who share them.
+	lines := min(max(bundleValues/length, lanes), mostValues/length, 2*s.count/(w.of*s.Ranks[s.axis])-1)
+	lines = 1 << (bits.Len(uint(max(1, lines))) - 1)
+	s.move.lanes, s.move.width = min(lanes, lines), 1
+	for s.move.width < min(s.move.lanes, len(s.heads)) && s.heads[s.move.width] == s.move.width {
+		s.move.width *= 2
+	}
+	s.move.places = make([]int64, lines/s.move.width)
+	if s.firstBundle, s.endBundle = w.share((s.count + lines - 1) / lines); s.firstBundle < s.endBundle {
+		s.bundle, err = t.newBundle(lines, length)
+	}
+	return err
+}
+
+// do transforms the worker's bundles. Where the axis is cut, its ranks take them in
+// turn: each gets the others' parts of one bundle, and sends them back transformed.
+func (s *lineSweep) do(w worker) {
+	b, own, slabs, scale := &s.bundle, s.parts[s.rank].coords[s.axis], s.slabs[s.axis], 1.0
+	if s.inverse {
+		scale /= float64(s.Extents[s.axis])
 	}
 	peer := func(k int) int {
-		own[axis] = k
-		return m.Ranks.Rank(own[:len(m.Ranks)]) * m.team
+		at := s.parts[s.rank].coords
+		at[s.axis] = k
+		return s.Ranks.Rank(at[:len(s.Ranks)])*s.team + w.member
 	}
-	for k := range m.Ranks[axis] {
-		part := &parts[peer(k)]
-		from(k, func(z *complex128) { *part = append(*part, *z) })
+	send := func(k int, p planes, of slab) {
+		for _, plane := range [...]int{p.re, p.im} {
+			comms.Send(w.comm, peer(k), lineTag, b.scratch.Data[plane+of.origin*b.lines:][:of.size*b.lines])
+		}
 	}
-	comms.AllToAll(w.comm, parts, parts)
-	for k := range m.Ranks[axis] {
-		part := parts[peer(k)]
-		to(k, func(z *complex128) { *z, part = part[0], part[1:] })
+	receive := func(k int, p planes, of slab) {
+		for _, plane := range [...]int{p.re, p.im} {
+			copy(b.scratch.Data[plane+of.origin*b.lines:][:of.size*b.lines], comms.Receive[float64](w.comm, peer(k), lineTag))
+		}
+	}
+	others := func(n int, visit func(k int)) {
+		for k := range n {
+			if k != own {
+				visit(k)
+			}
+		}
+	}
+	for first := s.firstBundle; first < s.endBundle; first += len(slabs) {
+		busy := min(len(slabs), s.endBundle-first)
+		others(busy, func(k int) {
+			s.copy(first+k, b.room, true)
+			send(k, b.room, slabs[own])
+		})
+		if own < busy {
+			s.copy(first+own, b.values, true)
+			others(len(slabs), func(k int) { receive(k, b.values, slabs[k]) })
+			b.transform(s.line, scale)
+			others(len(slabs), func(k int) { send(k, b.values, slabs[k]) })
+			s.copy(first+own, b.values, false)
+		}
+		others(busy, func(k int) {
+			receive(k, b.room, slabs[own])
+			s.copy(first+k, b.room, false)
+		})
 	}
 }
 
-// transformLines does a worker's share of the lines of n values that lie stride
-// apart. It gathers neighbouring lines together, so that it uses whole cache lines.
-func transformLines(w worker, values []complex128, n, stride int, inverse bool) {
-	if len(values) == 0 {
-		return
+// copy gathers or scatters the rank's sites of a bundle. The last bundle is filled
+// up with repeated lines.
+func (s *lineSweep) copy(number int, p planes, gather bool) {
+	f, v, b, slab := s.to, &s.move, &s.bundle, s.parts[s.rank].slabs[s.axis]
+	if v.gather = gather; gather {
+		f = s.from
 	}
-	width, scale := min(8, stride), 1.0
-	if inverse {
-		scale /= float64(n)
+	if s.inverse {
+		p = p.swapped()
 	}
-	bundles := (stride + width - 1) / width
-	transform, lines := lineTransform(n), make([]complex128, width*n)
-	for i, end := w.share(len(values) / n / stride * bundles); i < end; i++ {
-		corner, count := values[i/bundles*n*stride+i%bundles*width:], min(width, stride-i%bundles*width)
-		for x := range n {
-			for l, z := range corner[x*stride:][:count] {
-				lines[l*n+x] = z
-			}
-		}
-		for line := range slices.Chunk(lines[:count*n], n) {
-			if transform(line); inverse {
-				slices.Reverse(line[1:])
-			}
-		}
-		for x := range n {
-			row := corner[x*stride:][:count]
-			for l := range row {
-				row[l] = complex(scale*real(lines[l*n+x]), scale*imag(lines[l*n+x]))
+	siteSize, numbers := f.Components*len(s.lanes), f.Components/2
+	for i := range v.places {
+		line := min(number*b.lines+i*v.width, s.count-v.width)
+		at, next := f.lane(s.heads[line%len(s.heads)])
+		site, c := line/len(s.heads)/numbers, line/len(s.heads)%numbers
+		v.places[i] = int64((site/s.stride*s.stride*slab.sub+site%s.stride)*siteSize + at + 2*c*next)
+	}
+	step, together := s.stride*siteSize, max(movedSites, 256/b.lines)
+	for x := 0; x < slab.sub; x += together {
+		for q := 0; q*slab.sub+x < slab.size; q++ {
+			at, next := f.lane(s.weight[s.axis][q])
+			v.outer, v.inner = walk{2, p.im - p.re, next}, walk{min(together, slab.sub-x, slab.size-q*slab.sub-x), b.lines, step}
+			v.start = p.re + (slab.origin+q*slab.sub+x)*b.lines
+			if data := f.parts[s.rank].Data; f.Type == simd.F32 {
+				runMove(b.toolbox, v, b.scratch.Data, simd.View[float32](data)[at+x*step:])
+			} else {
+				runMove(b.toolbox, v, b.scratch.Data, simd.View[float64](data)[at+x*step:])
 			}
 		}
 	}
