@@ -60,6 +60,28 @@ func TestFillOfALargeField(t *testing.T) {
 	}
 }
 
+// The rows are long enough for whole tiles and end within one. The emulated grid checks
+// that no kernel leaves its buffers.
+func TestSlicesOfLongRowsAndLargeSites(t *testing.T) {
+	extents := []int{32, 11}
+	check := func(t *testing.T, g *lattice.Grid) {
+		for i, n := range []int{1, 3, 11, 300} {
+			for _, precision := range bothPrecisions {
+				u, want := wholeField(g, uint64(i), expr.Vector(n), precision)
+				narrow, v := lattice.ToSlice[float32](u), must(u.Like())
+				lattice.FromSlice(v, narrow)
+				for at, p := range points(extents) {
+					sameNumbers(t, p, u.At(p[:2]...).Data, want[at*n:][:n])
+				}
+				sameNumbers(t, "float32", narrow, tabulate(len(want), func(i int) float32 { return float32(want[i]) }))
+				fieldHolds(t, "from float32", v, want)
+			}
+		}
+	}
+	onLayouts(t, extents, check)
+	check(t, openGrid(t, lattice.Options{Emulate: true}, extents...))
+}
+
 func TestGonumMatrices(t *testing.T) {
 	g := openGrid(t, lattice.Options{}, 3, 4)
 	u, z := must(g.NewField(expr.Real)), must(g.NewField(expr.Complex))

@@ -31,7 +31,11 @@ type Region struct {
 func Transfer[H Float](f *Field, host []H, r Region, first int, d Direction) {
 	box := frame{extents: r.Extents, first: first, columnMajor: r.ColumnMajor}
 	copy(box.corner[:], r.Corner)
-	f.mesh.run(f.mesh.newJob(func(w worker) { transferRows(f, w, host, box, d) }), len(host) < 1<<14)
+	tools, rows := f.mesh.workshop().tools, copyRows[float64, H]
+	if f.Type == simd.F32 {
+		rows = copyRows[float32, H]
+	}
+	f.mesh.run(f.mesh.newJob(func(w worker) { rows(f, w, &tools[w.id], host, box, d) }), len(host) < 1<<14)
 	runtime.KeepAlive(f)
 }
 
@@ -80,28 +84,33 @@ func (box *frame) span(p *part, outer, lane, strides *coords, sites int) span {
 	return r
 }
 
-func transferRows[H Float](f *Field, w worker, host []H, box frame, d Direction) {
-	if f.Type == simd.F32 {
-		copyRows[float32](f, w, host, box, d)
-	} else {
-		copyRows[float64](f, w, host, box, d)
-	}
-}
-
-// bundle is how many neighbouring lanes are copied in one loop, where they can be.
-const bundle = 4
+// quad is how many neighbouring lanes are copied in one loop, where they can be.
+const quad = 4
 
 // copyRows goes through the field in its own order, a few sites at a time,
 // so that each cache line is fetched once for all its lanes.
-func copyRows[S, H Float](f *Field, w worker, host []H, box frame, d Direction) {
+func copyRows[S, H Float](f *Field, w worker, t *toolbox, host []H, box frame, d Direction) {
 	m, n, strides := f.mesh, f.Components, box.strides()
 	p, data := &m.parts[w.rank], simd.View[S](f.parts[w.rank].Data)
 	length, step, siteSize := p.slabs[m.inner].sub, f.Sites.step(), n*len(m.lanes)
-	piece, hostStep := 2*max(1, 1024/siteSize), step*strides[m.inner]*n
+	piece, hostStep := 2*max(1, 8192/siteSize), step*strides[m.inner]*n
 	spans, places, next := make([]span, len(m.lanes)), make([]int, len(m.lanes)), 0
 	for lane := range places {
 		places[lane], next = f.lane(lane)
 	}
+	// A lane's run in the host is a site, or all of a piece if its sites are adjacent there.
+	tile, joined := m.target.Lanes(simd.F64), 1
+	if hostStep == n {
+		joined = min(piece, length)
+	}
+	starts, offsets := make([]int64, tile), make([]int64, 0, joined*n)
+	for site := range joined {
+		for c := range n {
+			offsets = append(offsets, int64(site*siteSize+c*next))
+		}
+	}
+	transpose := call(t, transposer{typeOf[S](), typeOf[H](), d}).Buffers(simd.Bytes(data), simd.Bytes(host), simd.Bytes(starts), simd.Bytes(offsets))
+	defer transpose.Buffers(nil, nil, nil, nil) // or it would keep the host's array alive
 	from, to := w.share(p.rows * length)
 	for row := from / max(1, length); row*length < to; row++ {
 		outer, low, high := p.row(row), length, 0
@@ -114,16 +123,25 @@ func copyRows[S, H Float](f *Field, w worker, host []H, box frame, d Direction) 
 		for x, high := max(low, from-row*length), min(high, to-row*length); x < high; x += piece {
 			for lane := 0; lane < len(spans); {
 				s, group := spans[lane], lane
-				if lane++; next%bundle == 0 && group%bundle == 0 && alike(spans[group:group+bundle]) {
-					lane = group + bundle
-				}
 				begin, end := p.first(f.Sites, &outer, max(x, s.begin)), min(x+piece, high, s.end)
-				if begin >= end {
+				if lane++; begin >= end {
 					continue
 				}
 				outer[m.inner] = begin
-				stored, sites := data[p.index(&outer, f.half())*siteSize+places[group]:], (end-begin+step-1)/step
-				var at [bundle]int
+				first, sites := p.index(&outer, f.half())*siteSize+places[group], (end-begin+step-1)/step
+				if run := min(joined, sites); m.target != simd.Go && run*n >= tile && alike(spans, group, tile) {
+					for k := range starts {
+						starts[k] = int64((spans[group+k].start + begin*strides[m.inner]) * n)
+					}
+					transpose.Ints(first, sites/run, siteSize, hostStep, run*n).Run()
+					lane = group + tile
+					continue
+				}
+				if next%quad == 0 && alike(spans, group, quad) {
+					lane = group + quad
+				}
+				stored := data[first:]
+				var at [quad]int
 				width := lane - group
 				for k := range width {
 					at[k] = (spans[group+k].start + begin*strides[m.inner]) * n
@@ -143,16 +161,20 @@ func copyRows[S, H Float](f *Field, w worker, host []H, box frame, d Direction) 
 	}
 }
 
-func alike(spans []span) bool {
-	for _, s := range spans[1:] {
-		if s.begin != spans[0].begin || s.end != spans[0].end {
+// alike reports whether a group of so many lanes begins at first, all with the same sites.
+func alike(spans []span, first, lanes int) bool {
+	if first&(lanes-1) != 0 {
+		return false
+	}
+	for _, s := range spans[first+1 : first+lanes] {
+		if s.begin != spans[first].begin || s.end != spans[first].end {
 			return false
 		}
 	}
 	return true
 }
 
-// copyLanes copies so many values of one lane or of a bundle. at has where each
+// copyLanes copies so many values of one lane or of a quad. at has where each
 // lane's start in the host's array.
 func copyLanes[S, H Float](stored []S, host []H, at []int, count, storedStep, hostStep int, d Direction) {
 	size := (count-1)*hostStep + 1
@@ -164,13 +186,13 @@ func copyLanes[S, H Float](stored []S, host []H, at []int, count, storedStep, ho
 	b, c, e := host[at[1]:][:size], host[at[2]:][:size], host[at[3]:][:size]
 	if d == ToHost {
 		for s, h := 0, uint(0); h < uint(len(a)); s, h = s+storedStep, h+uint(hostStep) {
-			v := (*[bundle]S)(stored[s : s+bundle])
+			v := (*[quad]S)(stored[s : s+quad])
 			a[h], b[h], c[h], e[h] = H(v[0]), H(v[1]), H(v[2]), H(v[3])
 		}
 		return
 	}
 	for s, h := 0, uint(0); h < uint(len(a)); s, h = s+storedStep, h+uint(hostStep) {
-		v := (*[bundle]S)(stored[s : s+bundle])
+		v := (*[quad]S)(stored[s : s+quad])
 		v[0], v[1], v[2], v[3] = S(a[h]), S(b[h]), S(c[h]), S(e[h])
 	}
 }
