@@ -100,8 +100,8 @@ func (f Format) reorder(data []byte) {
 // byte order.
 func checksum(data []byte) uint32 {
 	var low, high uint64
-	for _, w := range simd.View[uint64](data) {
-		low, high = low+w, high+w>>32
+	for words := simd.View[uint64](data); len(words) >= 3; words = words[3:] { // a row has three or six
+		low, high = low+(words[0]+words[1]+words[2]), high+(words[0]>>32+words[1]>>32+words[2]>>32)
 	}
 	return uint32(low + high)
 }
@@ -130,7 +130,11 @@ func (f Format) encode(data []byte, links []float64) uint32 {
 }
 
 // copyLinks copies the rows that both sides have, given the reals of a link on each.
+// The two sides may be one.
 func copyLinks[To, From float32 | float64](to []To, from []From, toReals, fromReals int) {
+	if len(from) == 0 || &simd.Bytes(to)[0] == &simd.Bytes(from)[0] {
+		return
+	}
 	for ; len(from) > 0; to, from = to[toReals:], from[fromReals:] {
 		for at := 0; at < min(toReals, fromReals); at += rowReals {
 			t, f := (*[rowReals]To)(to[at:]), (*[rowReals]From)(from[at:])

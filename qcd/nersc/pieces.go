@@ -3,6 +3,7 @@ package nersc
 import (
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/lattice"
+	"github.com/weft-hpc/weft/simd"
 )
 
 // The field moves in pieces of at most pieceSites sites, which is 19 MB. The file
@@ -36,12 +37,13 @@ type mover struct {
 	format  Format
 	regions []lattice.Region
 	buffer  []float64
+	chunk   []byte
 	// share copies a piece between the field and process 0. All processes call it.
 	share func(lattice.Region, []float64)
 }
 
 func newMover(g *lattice.Grid, format Format, share func(lattice.Region, []float64)) *mover {
-	return &mover{format, pieces(g.Extents(), pieceSites), make([]float64, min(g.Volume(), pieceSites)*siteLinks*linkReals), share}
+	return &mover{format, pieces(g.Extents(), pieceSites), make([]float64, min(g.Volume(), pieceSites)*siteLinks*linkReals), format.buffer(chunkLinks), share}
 }
 
 func (m *mover) piece(i int) []float64 {
@@ -63,11 +65,15 @@ func (m *mover) lead(file func(share func(piece int)) error) error {
 	}, share)
 }
 
-// chunks calls move with each chunk of a piece, and room for it as the file has it.
+// chunks calls move with each chunk of a piece, and room for it as the file has it. If
+// that is just as large, it is the chunk's own memory.
 func (m *mover) chunks(piece int, move func(links []float64, data []byte) error) error {
-	data := m.format.buffer(chunkLinks)
 	for links := m.piece(piece); len(links) > 0; {
 		n := min(chunkLinks, len(links)/linkReals)
+		data := m.chunk
+		if m.format.linkBytes() == 8*linkReals {
+			data = simd.Bytes(links)
+		}
 		if err := move(links[:n*linkReals], data[:n*m.format.linkBytes()]); err != nil {
 			return err
 		}
