@@ -29,7 +29,7 @@ func (s *Suite) recall(c ceiling, measure func(brief *Suite) (float64, error)) (
 		return limit, nil
 	}
 	brief := *s
-	brief.Duration /= 4
+	brief.Duration /= 2
 	limit, err := measure(&brief)
 	if err == nil {
 		s.ceilings[c] = limit

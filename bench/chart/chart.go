@@ -84,13 +84,14 @@ func style(size vg.Length, c color.Color) text.Style {
 	return text.Style{Color: c, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: text.Plain{Fonts: font.DefaultCache}}
 }
 
-// newPanel returns a plot whose x is logarithmic.
+// newPanel returns a plot with logarithmic axes.
 func newPanel(title, x, y string) *plot.Plot {
 	p := plot.New()
 	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = title, style(16, ink).Font, 8
-	p.X.Label.Text, p.Y.Label.Text, p.X.Scale = x, y, plot.LogScale{}
+	p.X.Label.Text, p.Y.Label.Text = x, y
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
 		a.Label.TextStyle.Font, a.Tick.Label.Font, a.Label.Padding, a.Padding = style(14, ink).Font, style(12, ink).Font, 6, 0
+		a.Scale, a.Tick.Marker = plot.LogScale{}, logTicks(10, []float64{1, 3}, decimal)
 		a.LineStyle = draw.LineStyle{Color: grey, Width: 1}
 		a.Tick.LineStyle, a.Tick.Length = a.LineStyle, 4
 	}
@@ -99,14 +100,18 @@ func newPanel(title, x, y string) *plot.Plot {
 	return p
 }
 
-// powers marks the powers of a base.
-func powers(base float64, label func(float64) string) plot.Ticker {
+// logTicks marks some multiples of each power of a base.
+func logTicks(base float64, multiples []float64, label func(float64) string) plot.Ticker {
 	return plot.TickerFunc(func(lo, hi float64) (ticks []plot.Tick) {
-		for n := math.Ceil(math.Log(lo) / math.Log(base)); math.Pow(base, n) <= hi; n++ {
-			ticks = append(ticks, plot.Tick{Value: math.Pow(base, n), Label: label(math.Pow(base, n))})
+		for n := math.Floor(math.Log(lo) / math.Log(base)); math.Pow(base, n) <= hi; n++ {
+			for _, m := range multiples {
+				if x := m * math.Pow(base, n); lo <= x && x <= hi {
+					ticks = append(ticks, plot.Tick{Value: x, Label: label(x)})
+				}
+			}
 		}
 		return ticks
 	})
 }
 
-func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 32) }

@@ -49,7 +49,6 @@ func rooflines(results []bench.Result) (panels []*plot.Plot) {
 		p := newPanel(fmt.Sprintf("%s, %v, threads: %d", first.SIMD, first.Precision, first.Threads), "Flops for each byte", "GFlop/s")
 		p.Add(roofs)
 		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = low.X/4, high.X*4, min(low.Y, high.Y/100)/1.6, high.Y*1.8
-		p.Y.Scale, p.X.Tick.Marker, p.Y.Tick.Marker = plot.LogScale{}, powers(10, decimal), powers(10, decimal)
 		panels = append(panels, p)
 	}
 	return panels

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -14,6 +15,8 @@ import (
 
 // sweeps returns a panel for each case that has enough sizes for a curve.
 func sweeps(results []bench.Result) (panels []*plot.Plot) {
+	// A logarithmic axis has no zero, which is what one rank exchanges.
+	results = slices.DeleteFunc(slices.Clone(results), func(r bench.Result) bool { return !(r.Footprint > 0 && r.Rate > 0) })
 	for _, ofCase := range groups(results, caseOf) {
 		curves := slices.DeleteFunc(groups(ofCase, settingOf), func(curve []bench.Result) bool { return len(curve) < 3 })
 		if len(curves) > 0 {
@@ -33,7 +36,7 @@ func sweep(curves [][]bench.Result) *plot.Plot {
 	for i, curve := range curves {
 		var rates, ceilings plotter.XYs
 		for _, r := range curve {
-			x := max(1, float64(r.Footprint))
+			x := float64(r.Footprint)
 			rates, ceilings = append(rates, plotter.XY{X: x, Y: r.Rate}), append(ceilings, plotter.XY{X: x, Y: r.Ceiling})
 		}
 		at, pen := settingOf(&curve[0]), draw.LineStyle{Color: hues[i%len(hues)], Width: 2}
@@ -54,7 +57,8 @@ func sweep(curves [][]bench.Result) *plot.Plot {
 			p.Legend.Add("its ceiling", ceiling)
 		}
 	}
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.5, p.X.Max*1.5, 0, 1.3*p.Y.Max // with room for the legend
-	p.X.Tick.Marker = powers(4, func(x float64) string { return bench.Size(x).String() })
+	p.X.Min, p.X.Max, p.Y.Min = p.X.Min/1.5, p.X.Max*1.5, p.Y.Min/1.5
+	p.Y.Max *= math.Pow(p.Y.Max/p.Y.Min, 0.3) // room for the legend
+	p.X.Tick.Marker = logTicks(8, []float64{1}, func(x float64) string { return bench.Size(x).String() })
 	return p
 }

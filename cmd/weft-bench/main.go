@@ -64,7 +64,7 @@ func command(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	f := &flags{precisions: []bench.Precision{bench.Single, bench.Double}, given: c.Flags.Changed}
 	cli.Choice(c, &f.precisions[0], "precision", "for lj, single means mixed (both)", bench.Single, bench.Double)
 	c.Flags.BoolVar(&f.sweep, "sweep", false, "run the case at sizes from the first cache to memory")
-	c.Flags.DurationVar(&f.duration, "duration", 0, "the `time` for each measurement (500ms; 100ms in the suite and in a sweep)")
+	c.Flags.DurationVar(&f.duration, "duration", 0, "the `time` for each measurement (500ms; 150ms in the suite and in a sweep)")
 	c.Group("Benchmark")
 	cli.Choice(c, &f.format, "format", "go is for benchstat (table)", asTable, asJSON, asGo)
 	json := c.Flags.Bool("json", false, "print one JSON line for each measurement, as --format json")

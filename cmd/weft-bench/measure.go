@@ -67,7 +67,7 @@ func (f *flags) newSuite(brief bool) (*bench.Suite, error) {
 	case f.given("duration"):
 		suite.Duration = f.duration
 	case brief:
-		suite.Duration = 100 * time.Millisecond
+		suite.Duration = 150 * time.Millisecond
 	}
 	if f.format == asGo {
 		suite.Samples = leastGoSamples
