@@ -93,14 +93,16 @@ func copyRows[S, H Float](f *Field, w worker, t *toolbox, host []H, box frame, d
 	m, n, strides := f.mesh, f.Components, box.strides()
 	p, data := &m.parts[w.rank], simd.View[S](f.parts[w.rank].Data)
 	length, step, siteSize := p.slabs[m.inner].sub, f.Sites.step(), n*len(m.lanes)
-	piece, hostStep := 2*max(1, 8192/siteSize), step*strides[m.inner]*n
+	piece, hostStep := 2*max(1, 1024/siteSize), step*strides[m.inner]*n
 	spans, places, next := make([]span, len(m.lanes)), make([]int, len(m.lanes)), 0
 	for lane := range places {
 		places[lane], next = f.lane(lane)
 	}
 	// A lane's run in the host is a site, or all of a piece if its sites are adjacent there.
+	// Then long pieces pay; otherwise each site takes a cache line of the host's.
 	tile, joined := m.target.Lanes(simd.F64), 1
 	if hostStep == n {
+		piece = 2 * max(1, 8192/siteSize)
 		joined = min(piece, length)
 	}
 	starts, offsets := make([]int64, tile), make([]int64, 0, joined*n)
