@@ -22,24 +22,26 @@ type ceiling struct {
 	bytes     float64
 }
 
-// recall returns a limit, and measures it unless the suite has done so.
-func (s *Suite) recall(c ceiling, measure func(brief *Suite) (float64, error)) (float64, error) {
+// recall returns a limit, and measures it unless the suite has done so. A limit that
+// is below what a case has reached was taken at a bad moment, so it gets more tries.
+func (s *Suite) recall(c ceiling, reached float64, measure func(brief *Suite) (float64, error)) (float64, error) {
+	const tries = 3
 	c.target, c.threads = s.options.Target, s.options.Threads
-	if limit, known := s.ceilings[c]; known {
-		return limit, nil
-	}
 	brief := *s
 	brief.Duration /= 2
-	limit, err := measure(&brief)
-	if err == nil {
-		s.ceilings[c] = limit
+	for try := 0; try < tries && process.Any(s.ceilings[c] <= reached); try++ {
+		limit, err := measure(&brief)
+		if err != nil {
+			return 0, err
+		}
+		s.ceilings[c] = max(s.ceilings[c], limit)
 	}
-	return limit, err
+	return s.ceilings[c], nil
 }
 
 // peak returns the flops a second of all threads of a process.
 func (s *Suite) peak(ctx context.Context, precision Precision) (float64, error) {
-	return s.recall(ceiling{precision: precision}, func(brief *Suite) (float64, error) {
+	return s.recall(ceiling{precision: precision}, 0, func(brief *Suite) (float64, error) {
 		r := Result{Precision: precision, Threads: s.options.Threads}
 		err := brief.fma(ctx, &r)
 		return 1e9 * r.Ceiling, err
@@ -48,10 +50,10 @@ func (s *Suite) peak(ctx context.Context, precision Precision) (float64, error) 
 
 // streamLimit returns the bytes a second that all threads of a process move through
 // about so many bytes. Similar sizes share a measurement, at a size below them, where
-// the caches hold no less.
-func (s *Suite) streamLimit(ctx context.Context, kind stream, bytes float64) (float64, error) {
+// the caches hold no less. reached is the rate of the case that asks.
+func (s *Suite) streamLimit(ctx context.Context, kind stream, bytes, reached float64) (float64, error) {
 	bytes = math.Exp2(math.Floor(2*math.Log2(max(1, bytes))) / 2)
-	return s.recall(ceiling{stream: kind, bytes: bytes}, func(brief *Suite) (float64, error) {
+	return s.recall(ceiling{stream: kind, bytes: bytes}, reached, func(brief *Suite) (float64, error) {
 		moved, times, err := brief.timeStream(ctx, kind, Single, bytes)
 		if err != nil {
 			return 0, err

@@ -40,7 +40,7 @@ func (s *Suite) ranks(extents []int) comms.Cartesian {
 // report makes an exchange the case's result. Its ceiling is one thread's share of
 // a plain copy of as many bytes.
 func (s *Suite) report(ctx context.Context, r *Result, e Exchange, times samples) error {
-	limit, err := s.streamLimit(ctx, copying, 2*float64(e.Bytes)*float64(r.Threads))
+	limit, err := s.streamLimit(ctx, copying, 2*float64(e.Bytes)*float64(r.Threads), 0)
 	r.setTimes(times)
 	r.Rate, r.Unit, r.Ceiling, r.Footprint = e.Rate, gigabytes.String(), 1e-9*limit/2/float64(r.Threads), Size(e.Bytes)
 	return err

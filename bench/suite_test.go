@@ -117,6 +117,20 @@ func TestJobsShareCeilingsOnlyInOneSetting(t *testing.T) {
 	}
 }
 
+func TestABeatenCeilingIsMeasuredAgain(t *testing.T) {
+	s, taken := quickSuite(t, lattice.Options{}), 0
+	limits := []float64{40, 30, 60, 50, 55, 45}
+	for _, step := range []struct {
+		reached, want float64
+		taken         int
+	}{{10, 40, 1}, {35, 40, 1}, {50, 60, 3}, {99, 60, 6}} {
+		got, err := s.recall(ceiling{}, step.reached, func(*Suite) (float64, error) { taken++; return limits[taken-1], nil })
+		if got != step.want || taken != step.taken || err != nil {
+			t.Errorf("%+v: %v after %d measurements, %v", step, got, taken, err)
+		}
+	}
+}
+
 func TestAnInterruptEndsACase(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

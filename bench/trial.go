@@ -59,13 +59,13 @@ func (s *Suite) onGrid(ctx context.Context, d *definition, r *Result) error {
 
 	w, sites, processes := d.work, volume(r.Grid), float64(process.Count())
 	r.Footprint = Size(sites * w.footprint(r.Precision))
-	bandwidth, err := s.streamLimit(ctx, streamLike(w), float64(r.Footprint)/processes)
+	bytes := sites * (w.reads + w.writes) * r.Precision.bytes()
+	bandwidth, err := s.streamLimit(ctx, streamLike(w), float64(r.Footprint)/processes, bytes/processes/r.Seconds)
 	if err != nil {
 		return err
 	}
 	peak, err := s.peak(ctx, *cmp.Or(w.arithmetic, &r.Precision))
-	roof := &Roofline{Flops: sites * cmp.Or(flops, w.flops), Bytes: sites * (w.reads + w.writes) * r.Precision.bytes(),
-		Peak: 1e-9 * peak * processes, Bandwidth: 1e-9 * bandwidth * processes}
+	roof := &Roofline{Flops: sites * cmp.Or(flops, w.flops), Bytes: bytes, Peak: 1e-9 * peak * processes, Bandwidth: 1e-9 * bandwidth * processes}
 	amount := [...]float64{megasites: 1e-6 * sites, gigabytes: 1e-9 * roof.Bytes, gigaflops: 1e-9 * roof.Flops}[d.unit]
 	r.Rate, r.Ceiling, r.Unit, r.Roofline = amount/r.Seconds, amount/roof.seconds(), d.unit.String(), roof
 	return err
