@@ -931,6 +931,139 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9000022 // str x2, [x1]
 	RET
 
+// func prune64_neon(frame *byte)
+TEXT ·prune64_neon(SB), NOSPLIT, $0-8
+	MOVD frame+0(FP), R0
+	WORD $0xf9400c01 // ldr x1, [x0,#24]
+	WORD $0xf9400022 // ldr x2, [x1]
+	WORD $0xf9401c03 // ldr x3, [x0,#56]
+	WORD $0xf9402004 // ldr x4, [x0,#64]
+	WORD $0xf9400805 // ldr x5, [x0,#16]
+	WORD $0xf9401006 // ldr x6, [x0,#32]
+	WORD $0xf9401807 // ldr x7, [x0,#48]
+	WORD $0xf9403808 // ldr x8, [x0,#112]
+	WORD $0xf9401409 // ldr x9, [x0,#40]
+	WORD $0xf940400a // ldr x10, [x0,#128]
+	WORD $0xf940480b // ldr x11, [x0,#144]
+	WORD $0x3dc00000 // ldr q0, [x0]
+	WORD $0x3dc03401 // ldr q1, [x0,#208]
+	WORD $0x3dc03002 // ldr q2, [x0,#192]
+	WORD $0x3dc01803 // ldr q3, [x0,#96]
+	WORD $0x3dc02804 // ldr q4, [x0,#160]
+	WORD $0x3dc02c05 // ldr q5, [x0,#176]
+	WORD $0xeb04007f // cmp x3, x4
+	WORD $0x54000daa // b.ge .+0x1b4
+	WORD $0x8b0308ec // add x12, x7, x3, lsl #2
+	WORD $0xb940018d // ldr w13, [x12]
+	WORD $0xb940058e // ldr w14, [x12,#4]
+	WORD $0xb940098c // ldr w12, [x12,#8]
+	WORD $0x91000c6f // add x15, x3, #0x3
+	WORD $0x8b0d00d3 // add x19, x6, x13
+	WORD $0x4d40ce66 // ld1r {v6.2d}, [x19]
+	WORD $0x4e0200c6 // tbl v6.16b, {v6.16b}, v2.16b
+	WORD $0x91010270 // add x16, x19, #0x40
+	WORD $0x4d40ce07 // ld1r {v7.2d}, [x16]
+	WORD $0x4e0200e7 // tbl v7.16b, {v7.16b}, v2.16b
+	WORD $0x91020270 // add x16, x19, #0x80
+	WORD $0x4d40ce08 // ld1r {v8.2d}, [x16]
+	WORD $0x4e020108 // tbl v8.16b, {v8.16b}, v2.16b
+	WORD $0x6ee6e469 // fcmgt v9.2d, v3.2d, v6.2d
+	WORD $0x6e631cc9 // bsl v9.16b, v6.16b, v3.16b
+	WORD $0x8b0208b3 // add x19, x5, x2, lsl #2
+	WORD $0xb900026d // str w13, [x19]
+	WORD $0xb9000a6c // str w12, [x19,#8]
+	WORD $0x91000c53 // add x19, x2, #0x3
+	WORD $0xeb0e01ff // cmp x15, x14
+	WORD $0x5400048a // b.ge .+0x90
+	WORD $0x8b0f08e3 // add x3, x7, x15, lsl #2
+	WORD $0xb9400063 // ldr w3, [x3]
+	WORD $0x8b1308b4 // add x20, x5, x19, lsl #2
+	WORD $0xb9000283 // str w3, [x20]
+	WORD $0x8b0300c3 // add x3, x6, x3
+	WORD $0x3dc00066 // ldr q6, [x3]
+	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x3dc0106a // ldr q10, [x3,#64]
+	WORD $0x4ee7d54a // fsub v10.2d, v10.2d, v7.2d
+	WORD $0x3dc0206b // ldr q11, [x3,#128]
+	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x4e6acd46 // fmla v6.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd66 // fmla v6.2d, v11.2d, v11.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	WORD $0x3dc0046a // ldr q10, [x3,#16]
+	WORD $0x4ee9d54a // fsub v10.2d, v10.2d, v9.2d
+	WORD $0x3dc0146b // ldr q11, [x3,#80]
+	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
+	WORD $0x3dc0246c // ldr q12, [x3,#144]
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd6a // fmla v10.2d, v11.2d, v11.2d
+	WORD $0x4e6ccd8a // fmla v10.2d, v12.2d, v12.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4eb1b8c6 // addv s6, v6.4s
+	WORD $0x1e2600c3 // fmov w3, s6
+	WORD $0x91000c63 // add x3, x3, #0x3
+	WORD $0xd342fc63 // lsr x3, x3, #2
+	WORD $0x8b030273 // add x19, x19, x3
+	WORD $0x910005ef // add x15, x15, #0x1
+	WORD $0xeb0e01ff // cmp x15, x14
+	WORD $0x54fffbcb // b.lt .+0xffffffffffffff78
+	WORD $0xcb02026f // sub x15, x19, x2
+	WORD $0xd1000def // sub x15, x15, #0x3
+	WORD $0x910005f3 // add x19, x15, #0x1
+	WORD $0x8a0a0273 // and x19, x19, x10
+	WORD $0x91000a73 // add x19, x19, #0x2
+	WORD $0x8b130054 // add x20, x2, x19
+	WORD $0x8b0208b5 // add x21, x5, x2, lsl #2
+	WORD $0xb90006b4 // str w20, [x21,#4]
+	WORD $0x8b0c00cc // add x12, x6, x12
+	WORD $0x3dc00186 // ldr q6, [x12]
+	WORD $0x4ee9d4c6 // fsub v6.2d, v6.2d, v9.2d
+	WORD $0x3dc0118a // ldr q10, [x12,#64]
+	WORD $0x4ee7d54a // fsub v10.2d, v10.2d, v7.2d
+	WORD $0x3dc0218b // ldr q11, [x12,#128]
+	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x4e6acd46 // fmla v6.2d, v10.2d, v10.2d
+	WORD $0x4e6bcd66 // fmla v6.2d, v11.2d, v11.2d
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	WORD $0x8a0b01ad // and x13, x13, x11
+	WORD $0x8b0d012d // add x13, x9, x13
+	WORD $0x4d40cdaa // ld1r {v10.2d}, [x13]
+	WORD $0x6eeae48a // fcmgt v10.2d, v4.2d, v10.2d
+	WORD $0x4e2a1cc6 // and v6.16b, v6.16b, v10.16b
+	WORD $0x3dc0058a // ldr q10, [x12,#16]
+	WORD $0x4ee9d549 // fsub v9.2d, v10.2d, v9.2d
+	WORD $0x3dc0158a // ldr q10, [x12,#80]
+	WORD $0x4ee7d547 // fsub v7.2d, v10.2d, v7.2d
+	WORD $0x3dc0258a // ldr q10, [x12,#144]
+	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
+	WORD $0x6e69dd29 // fmul v9.2d, v9.2d, v9.2d
+	WORD $0x4e67cce9 // fmla v9.2d, v7.2d, v7.2d
+	WORD $0x4e68cd09 // fmla v9.2d, v8.2d, v8.2d
+	WORD $0x6ee9e407 // fcmgt v7.2d, v0.2d, v9.2d
+	WORD $0x4d40cda8 // ld1r {v8.2d}, [x13]
+	WORD $0x6ee8e4a8 // fcmgt v8.2d, v5.2d, v8.2d
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
+	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
+	WORD $0x4eb1b8c6 // addv s6, v6.4s
+	WORD $0x1e2600cc // fmov w12, s6
+	WORD $0x91000d8c // add x12, x12, #0x3
+	WORD $0xd342fd8c // lsr x12, x12, #2
+	WORD $0x8b0c01ec // add x12, x15, x12
+	WORD $0xeb08019f // cmp x12, x8
+	WORD $0x9a88b18c // csel x12, x12, x8, lt
+	WORD $0x9b0c7e6c // mul x12, x19, x12
+	WORD $0x8b0c0042 // add x2, x2, x12
+	WORD $0xaa0e01c3 // orr x3, x14, x14
+	WORD $0xeb04007f // cmp x3, x4
+	WORD $0x54fff2ab // b.lt .+0xfffffffffffffe54
+	WORD $0xf9000022 // str x2, [x1]
+	RET
+
 // func fold64_neon(frame *byte)
 TEXT ·fold64_neon(SB), NOSPLIT, $0-8
 	MOVD frame+0(FP), R0
@@ -2822,6 +2955,116 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0xeb01007f // cmp x3, x1
 	WORD $0x54ffe8cb // b.lt .+0xfffffffffffffd18
 	WORD $0xf9400c01 // ldr x1, [x0,#24]
+	WORD $0xf9000022 // str x2, [x1]
+	RET
+
+// func prune32_neon(frame *byte)
+TEXT ·prune32_neon(SB), NOSPLIT, $0-8
+	MOVD frame+0(FP), R0
+	WORD $0xf9400c01 // ldr x1, [x0,#24]
+	WORD $0xf9400022 // ldr x2, [x1]
+	WORD $0xf9401c03 // ldr x3, [x0,#56]
+	WORD $0xf9402004 // ldr x4, [x0,#64]
+	WORD $0xf9400805 // ldr x5, [x0,#16]
+	WORD $0xf9401006 // ldr x6, [x0,#32]
+	WORD $0xf9401807 // ldr x7, [x0,#48]
+	WORD $0xf9403c08 // ldr x8, [x0,#120]
+	WORD $0xf9401409 // ldr x9, [x0,#40]
+	WORD $0xf940240a // ldr x10, [x0,#72]
+	WORD $0xf940380b // ldr x11, [x0,#112]
+	WORD $0xf940480c // ldr x12, [x0,#144]
+	WORD $0x3dc00000 // ldr q0, [x0]
+	WORD $0x3dc03001 // ldr q1, [x0,#192]
+	WORD $0x3dc02c02 // ldr q2, [x0,#176]
+	WORD $0x3dc01803 // ldr q3, [x0,#96]
+	WORD $0x3dc02804 // ldr q4, [x0,#160]
+	WORD $0xeb04007f // cmp x3, x4
+	WORD $0x54000aca // b.ge .+0x158
+	WORD $0x8b0308ed // add x13, x7, x3, lsl #2
+	WORD $0xb94001ae // ldr w14, [x13]
+	WORD $0xb94005af // ldr w15, [x13,#4]
+	WORD $0xb94009ad // ldr w13, [x13,#8]
+	WORD $0x91000c73 // add x19, x3, #0x3
+	WORD $0x8b0e00d4 // add x20, x6, x14
+	WORD $0x4d40ca85 // ld1r {v5.4s}, [x20]
+	WORD $0x4e0200a5 // tbl v5.16b, {v5.16b}, v2.16b
+	WORD $0x91008290 // add x16, x20, #0x20
+	WORD $0x4d40ca06 // ld1r {v6.4s}, [x16]
+	WORD $0x4e0200c6 // tbl v6.16b, {v6.16b}, v2.16b
+	WORD $0x91010290 // add x16, x20, #0x40
+	WORD $0x4d40ca07 // ld1r {v7.4s}, [x16]
+	WORD $0x4e0200e7 // tbl v7.16b, {v7.16b}, v2.16b
+	WORD $0x6ea5e468 // fcmgt v8.4s, v3.4s, v5.4s
+	WORD $0x6e631ca8 // bsl v8.16b, v5.16b, v3.16b
+	WORD $0x8b0208b4 // add x20, x5, x2, lsl #2
+	WORD $0xb900028e // str w14, [x20]
+	WORD $0xb9000a8d // str w13, [x20,#8]
+	WORD $0x91000c54 // add x20, x2, #0x3
+	WORD $0xeb0f027f // cmp x19, x15
+	WORD $0x5400032a // b.ge .+0x64
+	WORD $0x8b1308e3 // add x3, x7, x19, lsl #2
+	WORD $0xb9400063 // ldr w3, [x3]
+	WORD $0x8b1408b5 // add x21, x5, x20, lsl #2
+	WORD $0xb90002a3 // str w3, [x21]
+	WORD $0x8b0300c3 // add x3, x6, x3
+	WORD $0x3dc00065 // ldr q5, [x3]
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x3dc00869 // ldr q9, [x3,#32]
+	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
+	WORD $0x3dc0106a // ldr q10, [x3,#64]
+	WORD $0x4ea7d54a // fsub v10.4s, v10.4s, v7.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x4e29cd25 // fmla v5.4s, v9.4s, v9.4s
+	WORD $0x4e2acd45 // fmla v5.4s, v10.4s, v10.4s
+	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4eb1b8a5 // addv s5, v5.4s
+	WORD $0x1e2600a3 // fmov w3, s5
+	WORD $0x91003c63 // add x3, x3, #0xf
+	WORD $0xd344fc63 // lsr x3, x3, #4
+	WORD $0x8b030294 // add x20, x20, x3
+	WORD $0x91000673 // add x19, x19, #0x1
+	WORD $0xeb0f027f // cmp x19, x15
+	WORD $0x54fffd2b // b.lt .+0xffffffffffffffa4
+	WORD $0x8b1408b3 // add x19, x5, x20, lsl #2
+	WORD $0xb900026a // str w10, [x19]
+	WORD $0xcb020293 // sub x19, x20, x2
+	WORD $0xd1000e73 // sub x19, x19, #0x3
+	WORD $0x91000a74 // add x20, x19, #0x2
+	WORD $0x8a0c0294 // and x20, x20, x12
+	WORD $0x91000a94 // add x20, x20, #0x2
+	WORD $0x8b140055 // add x21, x2, x20
+	WORD $0x8b0208b6 // add x22, x5, x2, lsl #2
+	WORD $0xb90006d5 // str w21, [x22,#4]
+	WORD $0x8b0d00cd // add x13, x6, x13
+	WORD $0x3dc001a5 // ldr q5, [x13]
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x3dc009a8 // ldr q8, [x13,#32]
+	WORD $0x4ea6d506 // fsub v6.4s, v8.4s, v6.4s
+	WORD $0x3dc011a8 // ldr q8, [x13,#64]
+	WORD $0x4ea7d507 // fsub v7.4s, v8.4s, v7.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
+	WORD $0x4e27cce5 // fmla v5.4s, v7.4s, v7.4s
+	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
+	WORD $0x8a0b01cd // and x13, x14, x11
+	WORD $0x8b0d012d // add x13, x9, x13
+	WORD $0x4d40c9a6 // ld1r {v6.4s}, [x13]
+	WORD $0x6ea6e486 // fcmgt v6.4s, v4.4s, v6.4s
+	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
+	WORD $0x4e211ca5 // and v5.16b, v5.16b, v1.16b
+	WORD $0x4eb1b8a5 // addv s5, v5.4s
+	WORD $0x1e2600ad // fmov w13, s5
+	WORD $0x91003dad // add x13, x13, #0xf
+	WORD $0xd344fdad // lsr x13, x13, #4
+	WORD $0x8b0d026d // add x13, x19, x13
+	WORD $0xeb0801bf // cmp x13, x8
+	WORD $0x9a88b1ad // csel x13, x13, x8, lt
+	WORD $0x9b0d7e8d // mul x13, x20, x13
+	WORD $0x8b0d0042 // add x2, x2, x13
+	WORD $0xaa0f01e3 // orr x3, x15, x15
+	WORD $0xeb04007f // cmp x3, x4
+	WORD $0x54fff58b // b.lt .+0xfffffffffffffeb0
 	WORD $0xf9000022 // str x2, [x1]
 	RET
 

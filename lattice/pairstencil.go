@@ -19,8 +19,8 @@ import (
 type PairOptions struct {
 	// Cutoff is the distance from which on the potential is zero.
 	Cutoff float64
-	// Skin is how much further the neighbour list reaches; by default 12% of the
-	// cutoff. It changes the speed only: the list is rebuilt whenever it could
+	// Skin is how much further the neighbour list reaches at least; by default 7% of
+	// the cutoff. It changes the speed only: the list is renewed whenever it could
 	// miss a pair.
 	Skin float64
 	// MaxMove, if not zero, makes it an error for a particle to move further than
@@ -148,7 +148,7 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 		settings.Force = o.Force
 	}
 	if o.Skin == 0 {
-		settings.Skin = 0.12 * o.Cutoff
+		settings.Skin = 0.07 * o.Cutoff
 	}
 	if o.MaxMove == 0 {
 		settings.MaxMove = cell.Limit
@@ -199,7 +199,7 @@ func (s *PairStencil) apply(force *ParticleField, level cell.Level) error {
 }
 
 func (s *PairStencil) run(task func(*comms.Comm) error) error {
-	if !s.compiled.Fits() {
+	if !s.pairs[0].Fits() {
 		if err := process.Agree(s.compiled.Plan()); err != nil {
 			return err
 		}

@@ -382,11 +382,11 @@ func TestReproducibleStencilsDependOnNoLayout(t *testing.T) {
 // Two particles close in from just outside the list, on different ranks.
 func TestListIsRebuiltBeforeAPairIsMissed(t *testing.T) {
 	box := lattice.Box{Hi: [3]float64{10, 10, 10}}
-	p := must(lattice.NewParticles(box, [][3]float64{{4.399, 5, 5}, {5.601, 5, 5}}, nil, lattice.Options{Decomposition: comms.Cartesian{2, 1, 1}}))
+	p := must(lattice.NewParticles(box, [][3]float64{{4.249, 5, 5}, {5.751, 5, 5}}, nil, lattice.Options{Decomposition: comms.Cartesian{2, 1, 1}}))
 	defer p.Close()
 	r, f := expr.NewSymbol("r", expr.Real), must(p.NewField(expr.Vector(3)))
 	stencil := must(p.NewPairStencil(expr.Pow(r, -2), r, lattice.PairOptions{Cutoff: 1, Skin: 0.2}))
-	for distance := 1.202; distance > 0.9; distance -= 0.003 {
+	for distance := 1.502; distance > 0.9; distance -= 0.003 {
 		p.Position().Fill(func(i int, x []float64) { x[0] = 5 + (float64(i)-0.5)*distance })
 		if got := must(stencil.Measure(f)); (got.Energy != 0) != (distance < 1) {
 			t.Fatalf("at distance %g the energy is %g", distance, got.Energy)

@@ -173,7 +173,7 @@ const MixedReach = 3
 
 // options returns those of the stencil, but for its types and its scale.
 func (n *interaction) options(config *Config) lattice.PairOptions {
-	o := lattice.PairOptions{Cutoff: n.longest, Precision: config.Precision, Skin: min(max(0.3*n.large, 0.05*n.longest), 0.3*n.longest)}
+	o := lattice.PairOptions{Cutoff: n.longest, Precision: config.Precision, Skin: min(max(0.16*n.large, 0.03*n.longest), 0.15*n.longest)}
 	for _, p := range n.pairs {
 		if sigma := p.Size(); sigma > 0 {
 			o.Force = max(o.Force, 660*p.Epsilon*n.longest/(sigma*sigma))

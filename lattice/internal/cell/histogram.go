@@ -76,11 +76,9 @@ func (p *Pair) Count(counts []float64, length float64) error {
 	bins, length := float64(len(counts)/p.Types.Count/p.Types.Count), length/p.Scale.Value
 	call := p.counting.Floats(length*length, bins/length, bins-1, bins*float64(p.Types.Count), bins)
 	for _, l := range []*list{&p.interior, &p.border} {
-		call.Buffers(simd.Bytes(p.bins), p.numbered[:], p.coords.Data, p.rankTable, p.numbers.Data, l.words.Bytes())
-		start := 0
-		for _, c := range l.chunks {
-			call.Ints(start, c.end).Run()
-			start = c.end
+		call.Buffers(simd.Bytes(p.bins), p.numbered[:], p.coords.Data, p.rankTable, p.numbers.Data, l.kept.Bytes())
+		for i := range l.chunks {
+			call.Ints(p.chunk(l, i)).Run()
 		}
 	}
 	for i, n := range p.bins[p.lanes:] {

@@ -28,22 +28,27 @@ type Pair struct {
 
 	store *Store
 	calls struct {
-		track, pack, unpack, search, fold *asm.Call
-		force                             [levels]*asm.Call
+		track, pack, unpack, search, prune, fold *asm.Call
+		force                                    [levels]*asm.Call
 	}
 	planned int // the stencil's plan that the routes are for
 	// coords has the store's slots and then the ghosts, measured from the centre
-	// of the domain. listed has the store's slots when the list was built.
-	coords, listed simd.Array[byte]
-	sums           simd.Array[byte] // the lanes of force; all zero between calls
-	rankTable      []byte
-	results        []float64 // vectors that kernels return
-	moved          [2]float64
-	limits         limits // of the last evaluation, if exact
-	largest        [2]float64
-	exactSums      [pairSums]wide
-	limbs          [pairSums * len(wide{})]float64
-	classes        simd.Array[byte] // laid out like coords
+	// of the domain. listed has the store's slots when the list was built, and seen
+	// when it was pruned, to the pairs within pruning.
+	coords, listed, seen simd.Array[byte]
+	pruning              float64
+	// meanPitch is the size of a cluster, over all ranks' particles.
+	meanPitch float64
+	crowding  [2]float64
+	sums      simd.Array[byte] // the lanes of force; all zero between calls
+	rankTable []byte
+	results   []float64 // vectors that kernels return
+	moved     [2]float64
+	limits    limits // of the last evaluation, if exact
+	largest   [2]float64
+	exactSums [pairSums]wide
+	limbs     [pairSums * len(wide{})]float64
+	classes   simd.Array[byte] // laid out like coords
 
 	halo
 	neighbours
@@ -54,7 +59,7 @@ type Pair struct {
 func (st *Stencil) On(s *Store) *Pair {
 	p := &Pair{Stencil: st, store: s, rankTable: st.ranks(), results: make([]float64, forceResults*s.kernels.Target.Lanes(simd.F64))}
 	p.calls.track, p.calls.pack, p.calls.unpack = st.track.NewCall(), st.pack.NewCall(), st.unpack.NewCall()
-	p.calls.search, p.calls.fold, p.limits = st.search.NewCall(), st.fold.NewCall(), st.limits
+	p.calls.search, p.calls.prune, p.calls.fold, p.limits = st.search.NewCall(), st.prune.NewCall(), st.fold.NewCall(), st.limits
 	return p
 }
 
@@ -71,7 +76,7 @@ func (p *Pair) Apply(field *Field, level Level, arguments []float64) error {
 		p.evaluate(field, level)
 		again = p.exact() && p.refit(level)
 	}
-	p.store.words = len(p.interior.words.Data) + len(p.border.words.Data)
+	p.store.words = int(p.interior.end[0] + p.border.end[0])
 	if level == ForcesOnly {
 		return nil
 	}
@@ -94,22 +99,37 @@ func (p *Pair) refresh(field *Field) error {
 		return p.rebuild(field)
 	}
 	if !s.followed {
-		p.follow()
+		p.follow(&p.seen)
 	}
-	s.followed = false // moved will no longer be this rank's alone
-	s.comm.AllReduce(p.moved[:], twoLargest)
-	s.Clock.End(clock.Track)
-	if limit := (p.Skin + p.MaxMove) / p.Scale.Value; !(p.moved[0] <= limit*limit) {
+	closed := p.closing()
+	if limit := p.prunedSkin() + p.MaxMove/p.Scale.Value; !(p.moved[0] <= limit*limit) {
 		p.Lost = p.lost()
 		return nil
 	}
-	// Two particles have closed in by no more than the two longest moves.
-	if p.planned != p.plans || math.Sqrt(p.moved[0])+math.Sqrt(p.moved[1]) > p.covered-p.cutoff {
+	if p.planned != p.plans {
 		return p.rebuild(field)
+	}
+	if closed > p.pruning-p.cutoff {
+		p.follow(&p.listed)
+		covered := p.covered - p.closing()
+		if covered-p.cutoff < p.prunedSkin()/2 {
+			return p.rebuild(field)
+		}
+		p.beginPruning(covered)
 	}
 	p.sendCoords()
 	s.Clock.End(clock.Halo)
 	return nil
+}
+
+// closing returns the most by which two particles can have closed in, which is the
+// sum of the two longest moves. It is collective.
+func (p *Pair) closing() float64 {
+	s := p.store
+	s.followed = false // moved will no longer be this rank's alone
+	s.comm.AllReduce(p.moved[:], twoLargest)
+	s.Clock.End(clock.Track)
+	return math.Sqrt(p.moved[0]) + math.Sqrt(p.moved[1])
 }
 
 // vectors returns some of the vectors that a kernel has returned.
@@ -160,18 +180,16 @@ func (p *Pair) evaluate(field *Field, level Level) {
 
 // push adds the forces of chunk i of a list to their lanes.
 func (p *Pair) push(l *list, i int, level Level) {
-	start, c, quanta := 0, &l.chunks[i], [2][2]float64{}
-	if i > 0 {
-		start = l.chunks[i-1].end
-	}
+	c, quanta := &l.chunks[i], [2][2]float64{}
+	start, end := p.chunk(l, i)
 	if p.exact() {
 		quanta, p.results[0] = p.quanta(), Rounder(p.t, math.Ldexp(p.limits[0], -forceBits(p.t)))
 		for k := range 4 {
 			p.results[1+k] = Rounder(simd.F64, quanta[k/2][k%2])
 		}
 	}
-	p.calls.force[level].Buffers(p.coords.Data, p.sums.Data, p.rankTable, l.words.Bytes(), simd.Bytes(p.results), p.classes.Data, p.table.data).
-		Ints(start, c.end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
+	p.calls.force[level].Buffers(p.coords.Data, p.sums.Data, p.rankTable, l.kept.Bytes(), simd.Bytes(p.results), p.classes.Data, p.table.data).
+		Ints(start, end, c.ahead[0], c.ahead[1], c.ahead[2]).Run()
 	for k := range p.Totals {
 		if sum := p.vectors(2*k, 2); level.has(k) {
 			if p.Totals[k] += floats.Sum(sum); p.exact() {
@@ -202,6 +220,10 @@ func (p *Pair) rebuild(field *Field) error {
 	if err := p.readTypes(); err != nil {
 		return err
 	}
+	p.crowding = [2]float64{float64(s.count), float64(s.count) / (s.pitch * s.pitch * s.pitch)}
+	if s.comm.AllReduce(p.crowding[:], comms.Sum); p.crowding[1] > 0 {
+		p.meanPitch = math.Cbrt(p.crowding[0] / p.crowding[1])
+	}
 	s.Clock.End(clock.Sort)
 	if err := p.planHalo(); err != nil {
 		return err
@@ -210,7 +232,7 @@ func (p *Pair) rebuild(field *Field) error {
 	if all > math.MaxUint32 {
 		return errTooMany
 	}
-	if err := cmp.Or(p.coords.Resize(all), p.listed.Resize(p.bytes(s.Slots)), p.sums.Resize(all*p.rows)); err != nil {
+	if err := cmp.Or(p.coords.Resize(all), p.listed.Resize(p.bytes(s.Slots)), p.seen.Resize(p.bytes(s.Slots)), p.sums.Resize(all*p.rows)); err != nil {
 		return err
 	}
 	if p.table.used() {
@@ -219,7 +241,7 @@ func (p *Pair) rebuild(field *Field) error {
 		}
 	}
 	s.Clock.End(clock.Halo)
-	p.follow()
+	p.follow(&p.listed)
 	copy(p.listed.Data, p.coords.Data)
 	s.Clock.End(clock.Track)
 	p.sendCoords()
@@ -228,6 +250,7 @@ func (p *Pair) rebuild(field *Field) error {
 	if err := p.search(); err != nil {
 		return err
 	}
+	p.beginPruning(p.covered)
 	s.Clock.End(clock.Search)
 	s.follower, s.followed = p, false
 	p.Builds++
@@ -236,10 +259,12 @@ func (p *Pair) rebuild(field *Field) error {
 
 // Free gives back the stencil's memory on this rank.
 func (p *Pair) Free() {
-	for _, a := range []*simd.Array[byte]{&p.coords, &p.listed, &p.sums, &p.outgoing, &p.classes, &p.numbers} {
+	for _, a := range []*simd.Array[byte]{&p.coords, &p.listed, &p.seen, &p.sums, &p.outgoing, &p.classes, &p.numbers} {
 		a.Free()
 	}
 	p.ghostForces.Free()
-	p.interior.words.Free()
-	p.border.words.Free()
+	for _, l := range [...]*list{&p.interior, &p.border} {
+		l.words.Free()
+		l.kept.Free()
+	}
 }

@@ -36,6 +36,7 @@ type list struct {
 	words  simd.Array[uint32]
 	length [1]int64 // of the words in use, where the kernel can write it
 	chunks []chunk
+	pruned
 }
 
 // flush ends a chunk if it is full, or if it is the last.
@@ -115,6 +116,9 @@ func (p *Pair) search() error {
 	for _, l := range lists {
 		l.flush(s.Slots, p.ahead, true)
 		l.words.Data = l.words.Data[:l.length[0]]
+		if err := l.kept.Resize(len(l.words.Data) + p.unroll); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -178,7 +182,7 @@ func (g *tile) search(b *simd.Builder) {
 		count := k.candidates(i, own.Sub(own.Mul(before(low))), all.Sub(all.Sub(above).Mul(before(high))))
 		name := k.names.At(i, 4).LoadUint32()
 		b.For(name, name.Plus(cluster*k.size), k.rows*k.size, func(row simd.Int) {
-			length.Set(k.appendRow(length.Get(), name, row, count))
+			length.Set(k.appendRow(length.Get(), name, row, b.Int(0), count))
 		})
 	})
 	result.Start().StoreInt64(length.Get())
@@ -222,9 +226,9 @@ func (k *searchKernel) candidates(i, firstRun, endRun simd.Int) simd.Int {
 	return count.Get()
 }
 
-// appendRow writes a row at start and returns where the next one goes. A row
-// with no pair is taken back.
-func (k *searchKernel) appendRow(start, own, row, candidates simd.Int) simd.Int {
+// appendRow writes a row at start, from a range of the candidates, and returns where
+// the next one goes. A row with no pair is taken back.
+func (k *searchKernel) appendRow(start, own, row, first, last simd.Int) simd.Int {
 	b := k.b
 	x := k.row(b, k.coords, row)
 	near := func(other simd.Int, among func(part int, near simd.Mask) simd.Mask) simd.Int {
@@ -242,7 +246,7 @@ func (k *searchKernel) appendRow(start, own, row, candidates simd.Int) simd.Int 
 	header.StoreUint32(row)
 	header.Plus(4 * rowHeader).StoreUint32(own)
 	end := simd.NewVar(start.Plus(rowHeader + 1))
-	b.For(b.Int(0), candidates, 1, func(j simd.Int) {
+	b.For(first, last, 1, func(j simd.Int) {
 		other := k.candidateTable.At(j, 4).LoadUint32()
 		k.list.At(end.Get(), 4).StoreUint32(other)
 		end.Set(end.Get().Add(near(other, func(_ int, m simd.Mask) simd.Mask { return m })))

@@ -1,11 +1,13 @@
 package cell
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/weft-hpc/weft/asm"
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -15,7 +17,7 @@ type Settings struct {
 	Potential expr.Expr
 	Distance  *expr.Symbol
 	// Cutoff is where the potential ends for the pair of types that reaches
-	// furthest. The list reaches Skin further.
+	// furthest. The pruned list reaches at least Skin further.
 	Cutoff, Skin float64
 	// Cutoffs, if not nil, is where it ends for each pair of types.
 	Cutoffs [][]float64
@@ -40,8 +42,8 @@ type Stencil struct {
 
 	// These lengths are in units of position. The list holds the pairs within covered.
 	// radius is that of its test, and reach that of the search by cells: each has a
-	// margin for rounding.
-	cutoff, covered, radius, reach float64
+	// margin for rounding. pitch is the size of a cluster, as far as it is known.
+	cutoff, covered, radius, reach, pitch float64
 	// A reproducible stencil has the quantum of its coordinates, and its first limits.
 	quantum float64
 	limits  limits
@@ -53,9 +55,9 @@ type Stencil struct {
 	cutoff2, longest2 expr.Expr
 	table             table
 
-	track, pack, unpack, search, fold, counter *asm.Kernel
-	forceKernels                               [levels]*asm.Kernel
-	arguments                                  [levels]*expr.Arguments
+	track, pack, unpack, search, prune, fold, counter *asm.Kernel
+	forceKernels                                      [levels]*asm.Kernel
+	arguments                                         [levels]*expr.Arguments
 }
 
 // singleSpan is the widest box, in cutoffs, in which float32 coordinates
@@ -74,6 +76,7 @@ func (k *Kernels) Stencil(l *Layout, particles int, settings Settings) (*Stencil
 	if st.Scale == nil {
 		st.Scale, scale = expr.NewParam(1), expr.Const(1)
 	}
+	st.pitch = liquidPitch * st.Skin / st.Scale.Value
 	if err := st.Plan(); err != nil {
 		return nil, err
 	}
@@ -82,6 +85,7 @@ func (k *Kernels) Stencil(l *Layout, particles int, settings Settings) (*Stencil
 	st.pack = st.compile("haloPack", st.tile.pack)
 	st.unpack = st.compile("haloUnpack", st.tile.unpack)
 	st.search = st.compile("search", st.tile.search)
+	st.prune = st.compile("prune", st.tile.prune)
 	st.fold = st.compile("fold", st.tile.fold)
 	st.Floats(ForcesOnly)
 	return st, nil
@@ -120,15 +124,36 @@ func (st *Stencil) grain() float64 {
 	if st.t == simd.F32 {
 		bits = 24
 	}
-	return max(l.Quantum, math.Ldexp(powerAbove(l.span()+2*(st.Cutoff+st.Skin)/st.Scale.Value), -bits))
+	return max(l.Quantum, math.Ldexp(powerAbove(l.span()+2*(st.Cutoff/st.Scale.Value+st.skin(math.Inf(1), comms.Cartesian{1, 1, 1}))), -bits))
 }
 
-// Fits takes in the present scale, and reports whether the list's radius still
-// suits it. If not, Plan must follow.
-func (st *Stencil) Fits() bool {
-	st.cutoff = st.Cutoff / st.Scale.Value
-	skin := (st.covered - st.cutoff) * st.Scale.Value
-	return skin > 0.8*st.Skin && skin < 1.25*st.Skin && st.quantum == st.grain()
+// liquidPitch is about the size of a liquid's clusters, in its usual skins.
+const liquidPitch = 10
+
+// skin returns how far beyond the cutoff the list should reach. That costs little
+// until it nears the size of a cluster, or brings many more ghosts to a small domain.
+func (st *Stencil) skin(pitch float64, grid comms.Cartesian) float64 {
+	l, skin := st.layout, min(pitch/2, 1.5*st.Cutoff/st.Scale.Value)
+	for axis, ranks := range grid {
+		if axis < 2 || !l.Flat {
+			skin = min(skin, l.period(axis)/float64(ranks)/16)
+		}
+	}
+	return max(skin, 2.5*st.Skin/st.Scale.Value)
+}
+
+// prunedSkin returns the same for the pruned list.
+func (st *Stencil) prunedSkin() float64 {
+	return max(st.Skin/st.Scale.Value, (st.covered-st.cutoff)/5)
+}
+
+// Fits takes in the present scale and what a rank knows of the clusters' size, and
+// reports whether the list's radius still suits them. If not, Plan must follow.
+func (p *Pair) Fits() bool {
+	st := p.Stencil
+	st.cutoff, st.pitch = st.Cutoff/st.Scale.Value, cmp.Or(p.meanPitch, st.pitch)
+	ratio := (st.covered - st.cutoff) / st.skin(st.pitch, st.layout.Grid)
+	return ratio > 0.75 && ratio < 1.33 && st.quantum == st.grain()
 }
 
 // Plan chooses the list's radius for the present scale.
@@ -138,7 +163,7 @@ func (st *Stencil) Plan() error {
 		return fmt.Errorf("the box has been scaled by %g, which is out of range: give the barostat a pressure that the particles can hold, or a longer damping time", scale)
 	}
 	st.plans++
-	st.cutoff, st.covered, st.quantum = st.Cutoff/scale, (st.Cutoff+st.Skin)/scale, st.grain()
+	st.cutoff, st.covered, st.quantum = st.Cutoff/scale, st.Cutoff/scale+st.skin(st.pitch, l.Grid), st.grain()
 	if st.radius = st.covered; st.t == simd.F32 {
 		st.radius += 0x1p-20 * (l.span() + st.radius)
 	}

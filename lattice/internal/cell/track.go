@@ -8,15 +8,15 @@ import (
 )
 
 // follow brings coords up to date, and sets moved to the squares of the two
-// longest moves since the list was built. A position that is NaN makes them NaN.
-func (p *Pair) follow() {
-	p.beginFollowing()
+// longest moves from earlier coordinates. A position that is NaN makes them NaN.
+func (p *Pair) follow(from *simd.Array[byte]) {
+	p.beginFollowing(from)
 	for start := 0; start < p.store.Slots; start += stretch {
 		p.followStretch(start)
 	}
 }
 
-func (p *Pair) beginFollowing() {
+func (p *Pair) beginFollowing(from *simd.Array[byte]) {
 	s := p.store
 	floats := make([]float64, 0, trackFloats)
 	for axis := range 3 {
@@ -31,7 +31,7 @@ func (p *Pair) beginFollowing() {
 		}
 	}
 	p.calls.track.Floats(append(floats, Rounder(simd.F64, p.quantum))...).
-		Buffers(p.coords.Data, s.Fields[Position].Bytes(), p.listed.Data, simd.Bytes(p.results))
+		Buffers(p.coords.Data, s.Fields[Position].Bytes(), from.Data, simd.Bytes(p.results))
 	p.moved, s.followed = [2]float64{}, true
 }
 
@@ -120,9 +120,9 @@ func (p *Pair) lost() *LostError {
 		for c := range x {
 			var was float64
 			if at := offset(slot, 3) + c*Block; p.t == simd.F32 {
-				was = float64(simd.View[float32](p.listed.Data)[at])
+				was = float64(simd.View[float32](p.seen.Data)[at])
 			} else {
-				was = simd.View[float64](p.listed.Data)[at]
+				was = simd.View[float64](p.seen.Data)[at]
 			}
 			distance = math.Hypot(distance, x[c]-s.centre(c)-was)
 		}
