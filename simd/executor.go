@@ -6,8 +6,8 @@ import (
 	"unsafe"
 )
 
-// register holds any value. An integer is word 0, and a mask has every bit of
-// a true lane set.
+// register holds any value. An integer is word 0, a buffer is its number and an
+// offset, and a mask has every bit of a true lane set.
 type register [MaxBytes / 8]uint64
 
 func lanesOf[T any](r *register, size int) []T {
@@ -72,9 +72,9 @@ func (e *Executor) Run(args *Args) {
 			e.carry(e.partner[pc])
 			pc = e.partner[pc] - 1
 		case OpLoad:
-			load(d, e.place(in, args.Buffers[a[0]], b), in.Type, size)
+			load(d, e.place(in, args, a, b), in.Type, size)
 		case OpStore, OpStream:
-			copy(e.place(in, args.Buffers[a[0]], b), lanesOf[byte](c, size))
+			copy(e.place(in, args, a, b), lanesOf[byte](c, size))
 		case OpShuffle:
 			to, from, pattern, unit := lanesOf[byte](d, size), lanesOf[byte](a, size), lanesOf[byte](b, size), e.program.Target.shuffleUnit()
 			for at := 0; at < size; at += unit {
@@ -86,6 +86,8 @@ func (e *Executor) Run(args *Args) {
 			switch in.Type {
 			case Integer:
 				d[0] = integerOp(in, a[0], b[0])
+			case Memory:
+				d[0], d[1] = a[0], a[1]+b[0]
 			case F32, Mask32:
 				vectorOp[float32, uint32](in, size, d, a, b, c)
 			default:
@@ -108,12 +110,12 @@ func (e *Executor) carry(loop int) {
 }
 
 // place returns the bytes that a load or a store touches.
-func (e *Executor) place(in *Inst, buffer []byte, index *register) []byte {
-	start := int64(index[0])*int64(in.Scale) + in.Imm
+func (e *Executor) place(in *Inst, args *Args, base, index *register) []byte {
+	buffer, start := args.Buffers[base[0]], int64(base[1])+int64(index[0])*int64(in.Scale)+in.Imm
 	end := start + int64(in.Size)
 	if start < 0 || end > int64(len(buffer)) {
 		panic(fmt.Sprintf("simd: %s touches bytes %d to %d of buffer %d, which has %d",
-			e.program.Name, start, end, e.program.Code[in.Args[0]].Imm, len(buffer)))
+			e.program.Name, start, end, base[0], len(buffer)))
 	}
 	if in.Op == OpStream && uintptr(unsafe.Pointer(&buffer[start]))%uintptr(in.Size) != 0 {
 		panic(fmt.Sprintf("simd: %s streams to an unaligned address", e.program.Name))

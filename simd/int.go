@@ -56,6 +56,12 @@ func (i Int) TrailingZeros() Int { return Int(handle(i).apply(OpTrailingZeros, I
 // Buffer is memory that the caller passes to a program. Buffers may overlap.
 type Buffer handle
 
+// From returns the buffer whose byte 0 is that byte of m. Made ahead of a loop, it
+// spares the loop an addition for each access.
+func (m Buffer) From(offset Int) Buffer {
+	return Buffer(m.b.emit(Inst{Op: OpAdd, Type: Memory, Args: [3]Value{m.id, offset.id}}))
+}
+
 // Start returns the address of the buffer's first byte.
 func (m Buffer) Start() Address { return Address{buffer: m} }
 

@@ -31,7 +31,7 @@ func (isa *ISA) Select(s *mach.Selector, v simd.Value) {
 	switch {
 	case in.Op == simd.OpLoad || in.Op == simd.OpStore || in.Op == simd.OpStream || in.Op == simd.OpPrefetch:
 		x.access(isa.sums)
-	case in.Type == simd.Integer:
+	case in.Type == simd.Integer || in.Type == simd.Memory:
 		x.integer()
 	default:
 		x.vector()

@@ -122,6 +122,9 @@ func (w *writer) address(buffer, size, unit int) simd.Address {
 	}
 	scale, back := 1<<w.IntN(4), unit*w.IntN(3)
 	index := pick(w, w.ints).And(w.b.Int(7 * unit)).Plus(back)
+	if w.IntN(4) == 0 {
+		return m.From(index).From(w.b.Int(-back)).Start()
+	}
 	return m.At(index, scale).Plus(unit*w.IntN(1<<w.IntN(9)) - back*scale)
 }
 

@@ -27,7 +27,7 @@ func (isa *ISA) Select(s *mach.Selector, v simd.Value) {
 		x.store()
 	case in.Op == simd.OpPrefetch:
 		s.Emit(addressed(mach.Inst{Op: prefetch}, in))
-	case in.Type == simd.Integer:
+	case in.Type == simd.Integer || in.Type == simd.Memory:
 		x.integer()
 	case in.Op == simd.OpSelect:
 		x.choose()

@@ -31,7 +31,7 @@ type kernel struct {
 	memory             []simd.Buffer // by binding
 	segments, patterns simd.Buffer
 	at                 simd.Int           // the segment or the entry
-	starts             map[start]simd.Int // in bytes
+	starts             map[start]simd.Buffer
 	i                  simd.Int           // the iteration in a segment
 	// In the loop of a rolled line, copy counts up to copies. Otherwise copies is 0.
 	copy   simd.Int
@@ -81,7 +81,7 @@ func (k *kernel) write() *simd.Program {
 	for range k.bindings {
 		k.memory = append(k.memory, b.Buffer())
 	}
-	k.starts, k.loaded, k.assigned, k.drawn = map[start]simd.Int{}, map[word]load{}, map[*Field]bool{}, map[draw][2]simd.Vec{}
+	k.starts, k.loaded, k.assigned, k.drawn = map[start]simd.Buffer{}, map[word]load{}, map[*Field]bool{}, map[draw][2]simd.Vec{}
 	k.orders = map[expr.Offset]simd.Vec{}
 
 	var held []word
@@ -120,7 +120,7 @@ func (k *kernel) writeSegment(at simd.Int) {
 	slices.SortFunc(places, func(p, q place) int { return cmp.Or(p.buffer-q.buffer, p.column-q.column) })
 	for _, p := range slices.Compact(places) {
 		if p.column >= 0 {
-			k.starts[start{p, 0}] = k.word(1 + p.column).Times(k.siteBytes(p))
+			k.starts[start{p, 0}] = k.memory[p.buffer].From(k.word(1 + p.column).Times(k.siteBytes(p)))
 		}
 	}
 	k.b.For(k.b.Int(0), k.word(0).Times(k.t.Size()/4), 1, func(i simd.Int) {
@@ -198,11 +198,12 @@ func (k *kernel) address(w word, ahead int) simd.Address {
 		half = w.components * size
 	}
 	var terms []simd.Int
+	base := k.memory[w.buffer]
 	if at := (start{w.place, ahead}); w.column >= 0 {
 		if _, ok := k.starts[at]; !ok {
-			k.starts[at] = k.word(ahead*k.request.entryWords() + w.column).Times(k.siteBytes(w.place) / k.request.listed)
+			k.starts[at] = base.From(k.word(ahead*k.request.entryWords() + w.column).Times(k.siteBytes(w.place) / k.request.listed))
 		}
-		terms = append(terms, k.starts[at])
+		base = k.starts[at]
 	}
 	add := func(i simd.Int, times int) {
 		if times != 0 {
@@ -225,13 +226,13 @@ func (k *kernel) address(w word, ahead int) simd.Address {
 		add(k.copy, k.copyBytes(w.place))
 	}
 	if len(terms) == 0 {
-		return k.fixed(w)
+		return base.Start().Plus(w.component * size)
 	}
 	index := terms[0]
 	for _, term := range terms[1:] {
 		index = index.Add(term)
 	}
-	return k.memory[w.buffer].At(index, 1).Plus(w.component * size)
+	return base.At(index, 1).Plus(w.component * size)
 }
 
 // copyBytes returns how far a place moves in each turn of a rolled line's loop.
