@@ -82,6 +82,16 @@ func (f *Field) Periodic() bool {
 // Bytes returns the memory that the field holds, with its padding and halo.
 func (f *Field) Bytes() int { return f.data.Bytes() }
 
+// FieldBytes returns the memory that a field would take in the process that holds the
+// most of it, with its padding but no halo. It makes no field.
+func (g *Grid) FieldBytes(shape expr.Shape, precision Precision, parity Parity) int {
+	size := 4
+	if precision == Double {
+		size = 8
+	}
+	return g.mesh.MostSites(parity != Both) * shape.Size() * size
+}
+
 // Free gives the field's memory back at once; the field may not be used again.
 // Without it, the garbage collector does so once the field is dropped.
 func (f *Field) Free() { f.data.Free() }

@@ -30,9 +30,9 @@ type kernel struct {
 	keyList            simd.Buffer
 	memory             []simd.Buffer // by binding
 	segments, patterns simd.Buffer
-	at                 simd.Int           // the segment or the entry
+	at                 simd.Int // the segment or the entry
 	starts             map[start]simd.Buffer
-	i                  simd.Int           // the iteration in a segment
+	i                  simd.Int // the iteration in a segment
 	// In the loop of a rolled line, copy counts up to copies. Otherwise copies is 0.
 	copy   simd.Int
 	copies int

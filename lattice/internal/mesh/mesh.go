@@ -1,6 +1,8 @@
 package mesh
 
 import (
+	"slices"
+
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
@@ -24,6 +26,7 @@ type Mesh struct {
 	plans  map[string]*plan
 	tables map[table][]simd.Array[byte] // by rank
 	spares map[spareKey]*Field
+	shop   *workshop
 }
 
 // New returns a mesh. Its workers run until Close.
@@ -48,13 +51,26 @@ func (m *Mesh) local(yield func(rank int) bool) {
 	}
 }
 
+// MostSites returns the sites of a whole or a half field, with its padding, in the
+// process that has the most.
+func (m *Mesh) MostSites(half bool) (most int) {
+	for parts := range slices.Chunk(m.parts, m.end-m.first) {
+		sites := 0
+		for _, p := range parts {
+			sites += p.sites(half) * len(m.lanes)
+		}
+		most = max(most, sites)
+	}
+	return most
+}
+
 // Close ends the workers and frees the scratch memory. Fields have their own Free.
 func (m *Mesh) Close() {
 	m.world.Close()
 	for _, f := range m.spares {
 		f.Free()
 	}
-	m.plans, m.tables, m.spares = nil, nil, nil
+	m.plans, m.tables, m.spares, m.shop = nil, nil, nil, nil
 }
 
 // worker is a member of a rank's team.

@@ -86,7 +86,7 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	}
 	for _, t := range p.totals {
 		// Merging the tasks' totals should cost little beside making them.
-		p.request.tasks = min(p.request.tasks, max(1, m.parts[0].sites(false)/32/max(1, t.slab(0).sub)))
+		p.request.tasks = min(p.request.tasks, max(1, m.parts[0].sites(false)/max(32, 8192*t.shape.Components/work)/max(1, t.slab(0).sub)))
 	}
 	var err error
 	if p.plan, err = m.plan(&p.request); err != nil {

@@ -86,5 +86,5 @@ func (k *kernel) misses(w word) bool {
 		}
 		streams++
 	}
-	return streams > 1 || streams == 1 && (k.request.listed > 0 || k.step(w.place) >= 8*cacheLine)
+	return streams > 1 || streams == 1 && (k.request.listed > 0 || k.step(w.place) >= 8*cacheLine || k.step(w.place) > 0 && k.footprint() > sharedCache)
 }

@@ -1,10 +1,6 @@
 package mesh
 
 import (
-	"runtime"
-	"sync"
-	"weak"
-
 	"github.com/weft-hpc/weft/asm"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -37,18 +33,12 @@ type workshop struct {
 	lines map[int]*line
 }
 
-var workshops sync.Map // by a weak pointer to the mesh
-
 func (m *Mesh) workshop() *workshop {
-	key := weak.Make(m)
-	if s, ok := workshops.Load(key); ok {
-		return s.(*workshop)
+	if m.shop == nil {
+		m.shop = &workshop{make([]toolbox, m.world.Size()), map[int]*line{}}
+		for i := range m.shop.tools {
+			m.shop.tools[i] = toolbox{target: m.target, compile: m.compile, calls: map[routine]*asm.Call{}}
+		}
 	}
-	s := &workshop{make([]toolbox, m.world.Size()), map[int]*line{}}
-	for i := range s.tools {
-		s.tools[i] = toolbox{target: m.target, compile: m.compile, calls: map[routine]*asm.Call{}}
-	}
-	workshops.Store(key, s)
-	runtime.AddCleanup(m, workshops.Delete, any(key))
-	return s
+	return m.shop
 }
