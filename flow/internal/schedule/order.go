@@ -1,52 +1,53 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"slices"
 )
 
 // Search holds the settings of Order. The zero value is the default.
 type Search struct {
 	Seed uint64
+	// Effort multiplies the work that the search may do. Zero means 1.
+	Effort uint16
 }
 
-// A CycleError lists one cycle. Each task uses an object made by the one before
-// it, and the first uses one made by the last.
-type CycleError struct {
-	Tasks []int
-}
+// The budget, in units of work. A unit is one step or edge looked at, and takes
+// about 5 ns on a current server core.
+const (
+	workPerTask = 30_000
+	leastWork   = 1_000_000
+)
 
-func (e *CycleError) Error() string {
-	return fmt.Sprintf("schedule: tasks %v form a cycle", e.Tasks)
-}
-
-// Order returns a topological order with a low peak. A cycle gives a *CycleError.
-func (g *Graph) Order(ctx context.Context, _ Search) ([]int, error) {
-	next := make([]int, len(g.Tasks))
-	state := make([]byte, len(g.Tasks))
-	var order, path []int
-	for root := range g.Tasks {
-		if state[root] == 0 {
-			path, state[root] = append(path, root), 1
+// Order returns a topological order with a low peak. It is the input's own
+// order if no lower peak is found, and otherwise as near to that as the search
+// could bring it. A cycle gives a *CycleError.
+func (g *Graph) Order(ctx context.Context, s Search) ([]int, error) {
+	d, err := newDAG(g)
+	if err != nil {
+		return nil, err
+	}
+	best, peak := d.input, d.peak(d.input)
+	if given := peak; given > d.bound {
+		for order := range d.starts {
+			if p := d.peak(order); p < peak {
+				best, peak = order, p
+			}
+			if peak == d.bound || ctx.Err() != nil {
+				break
+			}
 		}
-		for len(path) > 0 {
-			t := path[len(path)-1]
-			if next[t] == len(g.Tasks[t].Uses) {
-				order, path, state[t] = append(order, t), path[:len(path)-1], 2
-				continue
-			}
-			p := g.Objects[g.Tasks[t].Uses[next[t]]].Maker
-			next[t]++
-			switch state[p] {
-			case 0:
-				path, state[p] = append(path, p), 1
-			case 1:
-				cycle := path[slices.Index(path, p):]
-				slices.Reverse(cycle[1:])
-				return nil, &CycleError{cycle}
-			}
+		effort := int64(cmp.Or(s.Effort, 1))
+		work := effort * max(workPerTask*int64(len(best)), leastWork)
+		w := newWalk(d, s.Seed)
+		if best = w.anneal(ctx, best, work); d.peak(best) < given {
+			best = w.tidy(ctx, best, work/4)
+		} else {
+			best = d.input
 		}
 	}
-	return order, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return best, nil
 }
