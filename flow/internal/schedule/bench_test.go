@@ -29,3 +29,12 @@ func BenchmarkOrder(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkManyEdges has 10,000 tasks with 100 inputs each, on average.
+func BenchmarkManyEdges(b *testing.B) {
+	r := seeded(1)
+	g := random(r, 10_000, 200, func() int64 { return 1 + r.Int64N(100) })
+	for b.Loop() {
+		plan(b, g, Search{})
+	}
+}

@@ -94,8 +94,11 @@ func (d *dag) sweep(r rule, hint []int, parents [][]int) []int {
 			}
 		}
 		for _, o := range d.uses[t] {
-			left[o]--
-			offer(o)
+			// Ranking an object afresh at each of its many uses would cost more
+			// than all the rest, and its rank changes little until few are left.
+			if left[o]--; left[o] < 8 || left[o]&(left[o]-1) == 0 {
+				offer(o)
+			}
 		}
 		for _, o := range d.makes[t] {
 			offer(o)
