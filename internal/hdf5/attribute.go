@@ -12,7 +12,14 @@ import (
 // list for more.
 func (f *File) SetInts(path, name string, values ...int32) error {
 	return about(path+" attribute "+name, do(func(c *calls) {
-		c.attribute(f, path, name, lib.types[Int32], len(values), bufferOf(values).data)
+		c.attribute(f, path, name, lib.types[Int32], c.list(len(values)), bufferOf(values).data)
+	}))
+}
+
+// SetFloat is like SetInts for one float64.
+func (f *File) SetFloat(path, name string, value float64) error {
+	return about(path+" attribute "+name, do(func(c *calls) {
+		c.attribute(f, path, name, lib.types[Float64], c.list(1), bufferOf([]float64{value}).data)
 	}))
 }
 
@@ -32,17 +39,19 @@ func (f *File) SetStrings(path, name string, values ...string) error {
 		text := c.borrow(lib.tCopy(lib.cString), lib.tClose)
 		c.check(lib.tSize(text, variableWidth))
 		c.check(lib.tCharset(text, utf8))
-		c.attribute(f, path, name, text, len(values), (*byte)(unsafe.Pointer(unsafe.SliceData(pointers))))
+		c.attribute(f, path, name, text, c.list(len(values)), (*byte)(unsafe.Pointer(unsafe.SliceData(pointers))))
 	}))
 }
 
-func (c *calls) attribute(f *File, path, name string, typ hid, count int, data *byte) {
-	var space hid
+// list returns the space of so many values, which for one is a scalar.
+func (c *calls) list(count int) hid {
 	if count == 1 {
-		space = c.borrow(lib.sCreate(scalarSpace), lib.sClose)
-	} else {
-		space = c.space([]hsize{hsize(count)}, nil)
+		return c.borrow(lib.sCreate(scalarSpace), lib.sClose)
 	}
+	return c.space([]hsize{hsize(count)}, nil)
+}
+
+func (c *calls) attribute(f *File, path, name string, typ, space hid, data *byte) {
 	object := c.borrow(lib.oOpen(f.id, path, defaults), lib.oClose)
 	attribute := c.borrow(lib.aCreate(object, name, typ, space, defaults, defaults), lib.aClose)
 	c.check(lib.aWrite(attribute, typ, data))

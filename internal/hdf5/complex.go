@@ -11,12 +11,16 @@ var complexOf = map[Type]Type{Float32: Complex64, Float64: Complex128}
 // defineComplex makes the compound types, which last as long as the process.
 func defineComplex() error {
 	var c calls
-	for part, pair := range complexOf {
+	define := func(pair, part Type, names [2]string) {
 		lib.types[pair] = c.keep(lib.tCreate(compoundClass, uintptr(typeSizes[pair])))
-		for i, name := range partNames {
+		for i, name := range names {
 			c.check(lib.tInsert(lib.types[pair], name, uintptr(i*typeSizes[part]), lib.types[part]))
 		}
 	}
+	for part, pair := range complexOf {
+		define(pair, part, partNames)
+	}
+	define(reIm, Float64, [2]string{"re", "im"})
 	return c.err
 }
 

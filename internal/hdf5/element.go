@@ -13,9 +13,14 @@ const (
 	Float64
 	Complex64  // the compound {r, i} of Float32, as h5py has it
 	Complex128 // likewise of Float64
+
+	// These serve only the arrays of a plain file.
+	unsigned32
+	unsigned64
+	reIm // the compound {re, im} of Float64
 )
 
-var typeSizes = [...]int{Int32: 4, Int64: 8, Float32: 4, Float64: 8, Complex64: 8, Complex128: 16}
+var typeSizes = [...]int{Int32: 4, Int64: 8, Float32: 4, Float64: 8, Complex64: 8, Complex128: 16, unsigned32: 4, unsigned64: 8, reIm: 16}
 
 // Element is a number, or a triple that stands for three numbers in a row.
 type Element interface {

@@ -58,6 +58,7 @@ var lib struct {
 	pDataBlock  func(list hid, size hsize) herr
 	pChunk      func(list hid, rank int32, shape []hsize) herr
 	pChunkOf    func(list hid, rank int32, shape []hsize) int32
+	pFletcher   func(list hid) herr
 	pTrackTimes func(list hid, track bool) herr
 	pOnExternal func(list hid, visit, data uintptr) herr
 	pLayout     func(list hid) int32
@@ -136,6 +137,7 @@ var functions = map[string]any{
 	"H5Pset_meta_block_size":       &lib.pMetaBlock,
 	"H5Pset_small_data_block_size": &lib.pDataBlock,
 	"H5Pset_chunk":                 &lib.pChunk,
+	"H5Pset_fletcher32":            &lib.pFletcher,
 	"H5Pset_obj_track_times":       &lib.pTrackTimes,
 	"H5Pclose":                     &lib.pClose,
 	"H5Fcreate":                    &lib.fCreate,
@@ -207,6 +209,8 @@ var identifiers = map[string]*hid{
 	"H5T_C_S1_g":                  &lib.cString,
 	"H5T_NATIVE_INT32_g":          &lib.types[Int32],
 	"H5T_NATIVE_INT64_g":          &lib.types[Int64],
+	"H5T_NATIVE_UINT32_g":         &lib.types[unsigned32],
+	"H5T_NATIVE_UINT64_g":         &lib.types[unsigned64],
 	"H5T_NATIVE_FLOAT_g":          &lib.types[Float32],
 	"H5T_NATIVE_DOUBLE_g":         &lib.types[Float64],
 }
