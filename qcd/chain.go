@@ -32,9 +32,11 @@ func (c *chain) store() {
 	key := scratchKey{parity: c.parity}
 	key.second = c.hopped && c.last != nil && c.last == c.scratch[key]
 	if c.scratch[key] == nil {
-		if c.scratch[key], c.err = c.own(c.shape, c.parity); c.err != nil {
+		f, err := c.NewField(c.parity)
+		if c.err = err; err != nil {
 			return
 		}
+		c.scratch[key] = f
 	}
 	c.last, c.hopped = c.scratch[key], false
 	c.lines, c.value = append(c.lines, lattice.Assign(c.last, c.value)), c.last

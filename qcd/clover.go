@@ -111,10 +111,16 @@ func fieldStrength(u expr.Expr, mu, nu int) expr.Tensor {
 	return expr.Scale(1.0/8, expr.Sub(q, expr.Adj(q)))
 }
 
-func (c Clover) build(d *Dirac, u *lattice.Field) error {
+func (c Clover) outline(g *lattice.Grid) (outline, error) {
 	if !finite(c.Spatial, c.Temporal) {
-		return fmt.Errorf("csw is %g and %g: both must be finite", c.Spatial, c.Temporal)
+		return outline{}, fmt.Errorf("csw is %g and %g: both must be finite", c.Spatial, c.Temporal)
 	}
+	o, err := c.Wilson.outline(g)
+	o.clover, o.singular = true, false // only the links can tell
+	return o, err
+}
+
+func (c Clover) build(d *Dirac, u *lattice.Field) error {
 	if err := c.Wilson.build(d, u); err != nil {
 		return err
 	}
@@ -139,7 +145,7 @@ func (c Clover) build(d *Dirac, u *lattice.Field) error {
 		b := unpack(packed)
 		return func(psi expr.Expr, _ bool) expr.Tensor { return expr.Mul(b.matrix(), psi) }
 	}
-	if d.diagonal, d.inverse = times(packed), nil; !d.even() {
+	if d.diagonal, d.inverse = times(packed), nil; !checkered(d.grid) {
 		return nil
 	}
 

@@ -12,7 +12,9 @@ import (
 
 // Action is a [Wilson], a [Clover], a [DomainWall] or a [Staggered].
 type Action interface {
-	// build gives an operator its shape, its terms and the fields that they read.
+	// outline checks the parameters, and says what an operator on a grid is made of.
+	outline(g *lattice.Grid) (outline, error)
+	// build gives an operator its terms and the fields that they read.
 	build(d *Dirac, u *lattice.Field) error
 }
 
@@ -53,10 +55,11 @@ func NewDirac(u *lattice.Field, action Action, precision lattice.Precision) (*Di
 	if err := CheckGauge(u); err != nil {
 		return nil, err
 	}
-	if action == nil {
-		return nil, errors.New("a Dirac operator needs an action")
+	o, err := outlineOf(u.Grid(), action)
+	if err != nil {
+		return nil, err
 	}
-	d := &Dirac{grid: u.Grid(), precision: precision, shape: expr.SpinColourVector, scratch: map[scratchKey]*lattice.Field{}}
+	d := &Dirac{grid: u.Grid(), precision: precision, shape: o.quark, scratch: map[scratchKey]*lattice.Field{}}
 	if err := action.build(d, u); err != nil {
 		d.Free()
 		return nil, err
@@ -64,9 +67,9 @@ func NewDirac(u *lattice.Field, action Action, precision lattice.Precision) (*Di
 	return d, nil
 }
 
-// even reports whether the lattice has a checkerboard.
-func (d *Dirac) even() bool {
-	return !slices.ContainsFunc(d.grid.Extents(), func(n int) bool { return n%2 != 0 })
+// checkered reports whether a lattice has a checkerboard.
+func checkered(g *lattice.Grid) bool {
+	return !slices.ContainsFunc(g.Extents(), func(n int) bool { return n%2 != 0 })
 }
 
 // own returns a new field that is freed with the operator.
@@ -80,9 +83,19 @@ func (d *Dirac) own(shape expr.Shape, parity lattice.Parity) (*lattice.Field, er
 
 // Free gives back the operator's memory. It may not be used again.
 func (d *Dirac) Free() {
+	d.FreeScratch()
 	for _, f := range d.fields {
 		f.Free()
 	}
+}
+
+// FreeScratch gives back the scratch fields. The solvers and images made so far may
+// not be used again, but new ones may be made.
+func (d *Dirac) FreeScratch() {
+	for _, f := range d.scratch {
+		f.Free()
+	}
+	clear(d.scratch)
 }
 
 // Shape returns that of a quark field: a spin-colour vector, a batch of those for a
@@ -135,11 +148,13 @@ func (d *Dirac) Hop() solver.Operator {
 }
 
 // checkRedBlack returns why the operator has no Schur complement, if it has none.
-func (d *Dirac) checkRedBlack() error {
-	if !d.even() {
-		return fmt.Errorf("the red-black form needs even extents, not %v", d.grid.Extents())
+func (d *Dirac) checkRedBlack() error { return checkRedBlack(d.grid, d.inverse == nil) }
+
+func checkRedBlack(g *lattice.Grid, singular bool) error {
+	if !checkered(g) {
+		return fmt.Errorf("the red-black form needs even extents, not %v", g.Extents())
 	}
-	if d.inverse == nil {
+	if singular {
 		return errors.New("the operator has no red-black form, since its term on a site cannot be inverted: try another mass")
 	}
 	return nil

@@ -24,20 +24,35 @@ type DomainWall struct {
 // MaxLs bounds the slices of a domain wall.
 const MaxLs = 256
 
-func (w DomainWall) build(d *Dirac, u *lattice.Field) error {
-	if w.Ls < 2 || w.Ls > MaxLs || !finite(w.Mass, w.M5, w.B, w.C) {
-		return fmt.Errorf("a domain wall needs from 2 to %d slices and finite numbers, not %+v", MaxLs, w)
-	}
-	if w.B == 0 && w.C == 0 {
+// kernel returns W.
+func (w DomainWall) kernel() Wilson { return Wilson{Mass: -w.M5, Boundary: w.Boundary} }
+
+// onSite returns the term that stays on a site, as own + next H.
+func (w DomainWall) onSite() (own, next float64) {
+	if w.shamir() {
 		w.B = 1
 	}
-	kernel := Wilson{Mass: -w.M5, Boundary: w.Boundary}
-	d.shape, d.wall = expr.SpinColourVector.Vector(expr.Batch, w.Ls), &w
-	if err := kernel.build(d, u); err != nil {
+	return w.B*w.kernel().onSite() + 1, w.C*w.kernel().onSite() - 1
+}
+
+func (w DomainWall) shamir() bool { return (w.B == 0 || w.B == 1) && w.C == 0 }
+
+func (w DomainWall) outline(*lattice.Grid) (outline, error) {
+	if w.Ls < 2 || w.Ls > MaxLs {
+		return outline{}, fmt.Errorf("a domain wall needs from 2 to %d slices, and Ls is %d", MaxLs, w.Ls)
+	}
+	if !finite(w.Mass, w.M5, w.B, w.C) {
+		return outline{}, fmt.Errorf("a domain wall needs finite numbers, not %+v", w)
+	}
+	return outline{quark: expr.SpinColourVector.Vector(expr.Batch, w.Ls), singular: w.unladder(w.onSite()) == nil}, w.Boundary.check()
+}
+
+func (w DomainWall) build(d *Dirac, u *lattice.Field) error {
+	d.wall = &w
+	if err := w.kernel().build(d, u); err != nil {
 		return err
 	}
-	own, next := w.B*kernel.onSite()+1, w.C*kernel.onSite()-1
-	if d.diagonal, d.inverse = w.ladder(own, next), w.unladder(own, next); w.B != 1 || w.C != 0 {
+	if d.diagonal, d.inverse = w.ladder(w.onSite()), w.unladder(w.onSite()); !w.shamir() {
 		d.spread = w.ladder(w.B, w.C)
 	}
 	return nil

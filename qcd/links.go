@@ -65,9 +65,6 @@ const rowSize = 6
 var steps = [...]int{1, -1}
 
 func (d *Dirac) copyLinks(u *lattice.Field, boundary Boundary) error {
-	if err := boundary.check(); err != nil {
-		return err
-	}
 	l := &links{fields: map[lattice.Parity]*lattice.Field{}, rows: 3, boundary: boundary}
 	var off expr.Tensor
 	for mu := range 4 {
@@ -89,7 +86,7 @@ func (d *Dirac) copyLinks(u *lattice.Field, boundary Boundary) error {
 	size := l.rows * rowSize
 	value := expr.Assemble(expr.Vector(len(eight)*size), func(i int) expr.Expr { return expr.Component(eight[i/size], i%size) })
 	parities := []lattice.Parity{lattice.Even, lattice.Odd}
-	if !d.even() {
+	if !checkered(d.grid) {
 		parities = []lattice.Parity{lattice.Both}
 	}
 	d.links = l

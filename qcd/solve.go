@@ -15,6 +15,10 @@ import (
 // odd sites. It is bound to x and b, which the caller refills between solves. The
 // odd sites of x are the starting guess.
 type Solver struct {
+	// Lenient has [Solver.Propagator] keep a column that runs out of iterations or
+	// stagnates, and go on. The result's residual then exceeds the tolerance.
+	Lenient bool
+
 	dirac *Dirac
 	x, b  *lattice.Field
 	// odd is the solution of the odd system, and right its right-hand side.

@@ -17,14 +17,18 @@ type Staggered struct {
 	Boundary Boundary
 }
 
-func (s Staggered) build(d *Dirac, u *lattice.Field) error {
+func (s Staggered) outline(g *lattice.Grid) (outline, error) {
 	if !finite(s.Mass) {
-		return fmt.Errorf("the mass is %g: it must be finite", s.Mass)
+		return outline{}, fmt.Errorf("the mass is %g: it must be finite", s.Mass)
 	}
-	if !d.even() {
-		return fmt.Errorf("staggered quarks need even extents, not %v", d.grid.Extents())
+	if !checkered(g) {
+		return outline{}, fmt.Errorf("staggered quarks need even extents, not %v", g.Extents())
 	}
-	if d.shape, d.hermitian, d.diagonal = expr.ColourVector, s.Mass > 0, scaling(s.Mass); s.Mass != 0 {
+	return outline{quark: expr.ColourVector, singular: s.Mass == 0}, s.Boundary.check()
+}
+
+func (s Staggered) build(d *Dirac, u *lattice.Field) error {
+	if d.hermitian, d.diagonal = s.Mass > 0, scaling(s.Mass); s.Mass != 0 {
 		d.inverse = scaling(1 / s.Mass)
 	}
 	d.hop = func(l siteLinks, chi expr.Expr, adjoint bool) expr.Tensor {

@@ -18,12 +18,19 @@ func Stout(u *lattice.Field, rho float64, steps int) error {
 	if math.IsNaN(rho) || math.IsInf(rho, 0) || steps < 0 {
 		return fmt.Errorf("stout smearing needs a finite rho and 0 or more steps, not %v and %d", rho, steps)
 	}
-	step := u.Grid().Prepare(lattice.Assign(u, eachLink(func(mu int) expr.Expr {
+	// In place, the scratch field would stay with the grid.
+	next, err := u.Like()
+	if err != nil {
+		return err
+	}
+	defer next.Free()
+	step := u.Grid().Prepare(lattice.Assign(next, eachLink(func(mu int) expr.Expr {
 		loops := expr.Mul(staple(u, u, mu), expr.Adj(Link(u, mu)))
 		return expr.Mul(ExpSU3(expr.Scale(rho, tracelessAntiHermitian(loops))), Link(u, mu))
 	})))
 	for range steps {
 		step.Run()
+		u.Swap(next)
 	}
 	return nil
 }

@@ -28,10 +28,14 @@ var (
 // onSite returns the number that multiplies a site's own value.
 func (w Wilson) onSite() float64 { return w.Mass + 1 + 3*cmp.Or(w.Anisotropy, 1) }
 
-func (w Wilson) build(d *Dirac, u *lattice.Field) error {
+func (w Wilson) outline(*lattice.Grid) (outline, error) {
 	if !finite(w.Mass, w.Anisotropy) {
-		return fmt.Errorf("the mass is %g and the anisotropy %g: both must be finite", w.Mass, w.Anisotropy)
+		return outline{}, fmt.Errorf("the mass is %g and the anisotropy %g: both must be finite", w.Mass, w.Anisotropy)
 	}
+	return outline{quark: expr.SpinColourVector, singular: w.onSite() == 0}, w.Boundary.check()
+}
+
+func (w Wilson) build(d *Dirac, u *lattice.Field) error {
 	if d.diagonal = scaling(w.onSite()); w.onSite() != 0 {
 		d.inverse = scaling(1 / w.onSite())
 	}
