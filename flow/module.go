@@ -6,6 +6,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/weft-hpc/weft/flow/internal/element"
 )
 
 // Module is a pointer to a struct whose exported fields are its options, named by
@@ -23,7 +25,7 @@ import (
 type Module interface {
 	// Plan checks the options, declares inputs, outputs and files, and returns the
 	// work. It builds no field and makes no collective call. It is called once for
-	// each check of a workflow, and must not change the module.
+	// each [Workflow.Plan], and must not change the module.
 	Plan(p *Plan) (Task, error)
 }
 
@@ -48,6 +50,9 @@ func Register[M any, P interface {
 	if r.types[name] != nil || r.names[t] != "" {
 		panic(fmt.Sprintf("flow: %s (%v) is registered twice", name, t))
 	}
+	if err := element.Check(t); err != nil {
+		panic(fmt.Sprintf("flow: %s: %v", name, err))
+	}
 	if r.types == nil {
 		r.types, r.names = map[string]reflect.Type{}, map[reflect.Type]string{}
 	}
@@ -60,6 +65,14 @@ func (r *Registry) Types() []string {
 		return nil
 	}
 	return slices.Sorted(maps.Keys(r.types))
+}
+
+// Options returns the names of a registered type's options.
+func (r *Registry) Options(name string) []string {
+	if r == nil || r.types[name] == nil {
+		return nil
+	}
+	return element.Names(r.types[name])
 }
 
 // nameOf returns the name of a module's type: its Go name if it has no other.

@@ -1,18 +1,23 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/weft-hpc/weft/flow/internal/database"
 	"github.com/weft-hpc/weft/lattice"
 )
 
 // maxHeld bounds the objects that one holds, directly or through others, since
 // each of its users lists them all.
 const maxHeld = 256
+
+// maxBytes bounds the sum of all sizes, so that none overflows.
+const maxBytes = 1 << 60
 
 // Plan collects what one module declares. It is valid only during [Module.Plan].
 type Plan struct {
@@ -33,18 +38,18 @@ func (p *Plan) Grid() (*lattice.Grid, error) {
 
 // Machine returns the options with which to make a lattice or particles of the
 // module's own.
-func (p *Plan) Machine() lattice.Options { return p.planner.options.Machine }
+func (p *Plan) Machine() lattice.Options { return p.planner.job.options.Machine }
 
 // Scratch adds to the bytes that the task needs in a process while it runs, beyond
 // its inputs and outputs.
 func (p *Plan) Scratch(bytes int) { p.node.scratch += p.size(bytes) }
 
 func (p *Plan) size(bytes int) int64 {
-	// A pebibyte is beyond any process, and thousands of them still add up in an int64.
-	if bytes < 0 || int64(bytes) > 1<<50 {
+	if bytes < 0 || int64(bytes) > maxBytes-p.planner.bytes {
 		p.err = errors.New("it needs more memory than any machine has: check its sizes")
 		return 0
 	}
+	p.planner.bytes += int64(bytes)
 	return int64(bytes)
 }
 
@@ -61,12 +66,12 @@ func Need[T any](p *Plan, name string) (T, error) {
 	var none T
 	o, err := p.planner.find(name)
 	if err != nil {
-		return none, err
+		return none, inputError{name, err}
 	}
 	value, ok := o.value.(T)
 	if !ok {
-		return none, fmt.Errorf("input %q is of type %s (from %s), but %s is needed",
-			name, shortName(reflect.TypeOf(o.value)), o.maker.kind, shortName(reflect.TypeFor[T]()))
+		return none, inputError{name, fmt.Errorf("input %q is of type %s (from %s), but %s is needed",
+			name, shortName(reflect.TypeOf(o.value)), o.maker.kind, shortName(reflect.TypeFor[T]()))}
 	}
 	p.node.inputs = append(p.node.inputs, o)
 	return value, nil
@@ -80,7 +85,7 @@ func shortName(t reflect.Type) string {
 	if t.Name() == "" {
 		return t.String()
 	}
-	return t.Name()
+	return strings.ReplaceAll(t.Name(), t.PkgPath()+".", "")
 }
 
 // Make declares an output, named after the module plus a suffix that is empty or
@@ -124,7 +129,7 @@ func (p *Plan) output(o *object, holds []string) {
 type File struct {
 	path     func(trajectory int) string
 	table    string
-	metadata []Column
+	metadata []database.Column
 }
 
 // Reads declares an input file. It must exist for every trajectory, and a result
@@ -139,7 +144,11 @@ func (p *Plan) Reads(path func(trajectory int) string) *File {
 // the result catalogue. The task must create the file at [Run.Path], from process
 // 0, and close it. It takes its real name only when the task has succeeded.
 func (p *Plan) Writes(path func(trajectory int) string, table string, metadata ...Column) *File {
-	f := &File{path, table, metadata}
+	f := &File{path: path, table: table}
+	for _, c := range metadata {
+		f.metadata = append(f.metadata, database.Column{Name: c.name, Value: c.value})
+	}
+	p.err = cmp.Or(p.err, database.CheckTable(table, f.metadata))
 	p.node.writes = append(p.node.writes, f)
 	return f
 }

@@ -14,8 +14,8 @@ type Run struct {
 
 	runID  string
 	node   *node
-	wanted func(*object) bool
-	drafts map[*File]string
+	wanted []bool   // by object
+	drafts []string // by result
 	notes  []string
 }
 
@@ -28,8 +28,8 @@ func (r *Run) Seed() uint64 {
 // Path returns where to read an input file, or where to create a result. The
 // latter has the result's base name, in an empty folder that is removed afterwards.
 func (r *Run) Path(f *File) string {
-	if draft, ok := r.drafts[f]; ok {
-		return draft
+	if i := slices.Index(r.node.writes, f); i >= 0 {
+		return r.drafts[i]
 	}
 	return f.path(r.Trajectory)
 }
@@ -37,7 +37,7 @@ func (r *Run) Path(f *File) string {
 // Wanted reports whether the task must fill the output with that suffix. One from
 // [Offer] is wanted only if a module that runs in this trajectory needs it.
 func (r *Run) Wanted(suffix string) bool {
-	return slices.ContainsFunc(r.node.outputs, func(o *object) bool { return o.suffix == suffix && r.wanted(o) })
+	return slices.ContainsFunc(r.node.outputs, func(o *object) bool { return o.suffix == suffix && r.wanted[o.id] })
 }
 
 // Note adds a few words to the module's line of progress, such as a solver's

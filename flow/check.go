@@ -1,0 +1,163 @@
+package flow
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/weft-hpc/weft/comms/process"
+	"github.com/weft-hpc/weft/flow/internal/database"
+	"github.com/weft-hpc/weft/internal/claim"
+	"github.com/weft-hpc/weft/simd"
+)
+
+// maxFiles bounds the inputs and results of all trajectories together.
+const maxFiles = 10_000_000
+
+// Check finds what would stop the job on this machine: a peak above its memory,
+// input files that are missing in any trajectory, outputs that cannot be written or
+// that collide, and files in the way of results. It writes the GraphFile, and
+// nothing else. It returns how many result files there are in all trajectories, and
+// how many of them a run would keep.
+func (j *Job) Check(ctx context.Context) (Tally, error) {
+	p := &problems{source: j.workflow.source}
+	j.checkMemory(p)
+	return share(func() (tally Tally, err error) {
+		if j.checkPaths(ctx, p) {
+			tally = j.checkResults(ctx, p)
+		}
+		return tally, cmp.Or(ctx.Err(), p.err())
+	})
+}
+
+// Tally counts result files.
+type Tally struct {
+	Results  int `json:"results"`
+	Complete int `json:"complete"`
+}
+
+func (j *Job) checkMemory(p *problems) {
+	host, _ := os.Hostname()
+	sharing := 0
+	for _, other := range process.Gather([]byte(host)) {
+		if string(other) == host {
+			sharing++
+		}
+	}
+	if err := process.Agree(simd.CheckMemory(float64(j.Peak()) * float64(sharing))); err != nil {
+		p.of(j.order[slices.Index(j.usage, j.Peak())], fmt.Errorf("at this step, %w", err))
+	}
+}
+
+// checkPaths reports whether all files are usable.
+func (j *Job) checkPaths(ctx context.Context, p *problems) bool {
+	w, before := &j.workflow, len(p.list)
+	files := 0
+	for _, n := range j.nodes {
+		files += len(n.reads) + len(n.writes)
+	}
+	if files > maxFiles/w.Trajectories.count() {
+		p.of(nil, fmt.Errorf("the run has more than %d files: split it", maxFiles))
+		return false
+	}
+	c := paths{users: map[string]user{}, folders: map[string]string{}, probes: map[string]error{}}
+	for _, path := range w.inputs {
+		c.users[c.resolve(path)] = user{role: "an input of the run"}
+	}
+	// Inputs come first, so that a collision is always a writer's fault. A module's
+	// file gets one problem, however many trajectories share it.
+	each := func(files func(*node) []*File, check func(path string, u user) error) {
+		for _, n := range j.nodes {
+			for _, f := range files(n) {
+				var first error
+				failed := 0
+				for t := range w.Trajectories.all {
+					if ctx.Err() != nil {
+						return
+					}
+					if err := check(f.path(t), user{node: n, trajectory: t}); err != nil {
+						first, failed = cmp.Or(first, err), failed+1
+					}
+				}
+				if failed > 1 {
+					first = fmt.Errorf("%w (and likewise in %d more of the trajectories)", first, failed-1)
+				}
+				p.of(n, first)
+			}
+		}
+	}
+	each(func(n *node) []*File { return n.reads }, c.read)
+	for _, own := range []struct{ path, role string }{
+		{w.Databases.Application, "the application database"}, {j.catalogue(), "the result catalogue"},
+		{w.GraphFile, "the graph"}, {w.ScheduleFile, "the schedule"},
+	} {
+		if own.path != "" {
+			p.of(nil, c.write(own.path, user{role: own.role}))
+		}
+	}
+	if base := w.Databases.StatBase; base != "" {
+		p.of(nil, c.write(base+"-stat-YYYYMMDD-HHMMSS.db", user{role: "the statistics database"}))
+	}
+	if w.GraphFile != "" && c.users[c.resolve(w.GraphFile)].role == "the graph" {
+		p.of(nil, j.saveGraph())
+	}
+	each(func(n *node) []*File { return n.writes }, c.write)
+	return len(p.list) == before
+}
+
+// saveGraph replaces an earlier graph, but no other file.
+func (j *Job) saveGraph() error {
+	path := j.workflow.GraphFile
+	if old, err := readBounded(path); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte("digraph")) && !j.options.Force {
+		return fmt.Errorf("%s exists and is not a graph: name another file, or replace it with --force", path)
+	}
+	return replace(path, j.WriteGraph)
+}
+
+func replace(path string, write func(io.Writer) error) error {
+	c, err := take(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.Replace(write), c.Release())
+}
+
+func makeFolder(of string) error { return os.MkdirAll(filepath.Dir(of), 0o777) }
+
+// take claims a file, and makes its folder.
+func take(path string) (*claim.Claim, error) {
+	if err := makeFolder(path); err != nil {
+		return nil, err
+	}
+	return claim.New(path, true)
+}
+
+func (j *Job) checkResults(ctx context.Context, p *problems) (tally Tally) {
+	if path := j.workflow.Databases.Application; path != "" {
+		if _, err := database.ReadApplication(path); !errors.Is(err, fs.ErrNotExist) {
+			p.of(nil, err)
+		}
+	}
+	l, err := j.openLedger()
+	if l == nil {
+		p.of(nil, err)
+		return tally
+	}
+	for t := range j.workflow.Trajectories.all {
+		complete := l.survey(ctx, t, p)
+		for _, n := range j.nodes {
+			if tally.Results += len(n.writes); complete[n.id] {
+				tally.Complete += len(n.writes)
+			}
+		}
+	}
+	p.of(nil, l.catalogue.Close())
+	return tally
+}
