@@ -6,15 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/flow/internal/database"
-	"github.com/weft-hpc/weft/internal/claim"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -119,24 +116,6 @@ func (j *Job) saveGraph() error {
 		return fmt.Errorf("%s exists and is not a graph: name another file, or replace it with --force", path)
 	}
 	return replace(path, j.WriteGraph)
-}
-
-func replace(path string, write func(io.Writer) error) error {
-	c, err := take(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(c.Replace(write), c.Release())
-}
-
-func makeFolder(of string) error { return os.MkdirAll(filepath.Dir(of), 0o777) }
-
-// take claims a file, and makes its folder.
-func take(path string) (*claim.Claim, error) {
-	if err := makeFolder(path); err != nil {
-		return nil, err
-	}
-	return claim.New(path, true)
 }
 
 func (j *Job) checkResults(ctx context.Context, p *problems) (tally Tally) {

@@ -53,3 +53,34 @@ func Example() {
 	// [10 11 12]
 	// [20 21 22]
 }
+
+func ExampleLoad() {
+	var modules flow.Registry
+	flow.Register[Ramp](&modules, "MUser::Ramp")
+	flow.Register[Print](&modules, "MUser::Print")
+	w, err := flow.Load("testdata/ramp.xml", &modules)
+	if err != nil {
+		log.Fatal(err)
+	}
+	job, err := w.Plan(context.Background(), flow.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer job.Close()
+	fmt.Println(job.Schedule(), job.Peak())
+	if _, err := job.Run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// [{ramp MUser::Ramp 32} {show MUser::Print 32}] 32
+	// [7 8 9 10]
+}
+
+func ExampleWorkflow_Plan() {
+	w := flow.Workflow{RunID: "demo", Trajectories: flow.Range{End: 1, Step: 1}}
+	w.Add("ramp", &Ramp{Length: 3})
+	w.Add("show", &Print{Input: "rmap"})
+	_, err := w.Plan(context.Background(), flow.Options{})
+	fmt.Println(err)
+	// Output: module "show": no module makes the input "rmap"; did you mean "ramp"?
+}

@@ -66,7 +66,7 @@ func Load(path string, registry *Registry) (*Workflow, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.w.faults = l.problems.list
+	l.w.faults = l.list
 	return l.w, nil
 }
 

@@ -109,11 +109,13 @@ func (r *runner) describe(path string) error {
 	if err != nil {
 		return err
 	}
-	kept, err := a.Write(path)
-	if kept != "" {
-		r.notice("%s described another run, which is now in %s", path, kept)
-	}
-	return err
+	return inTurn(func() error {
+		kept, err := a.Write(path)
+		if kept != "" {
+			r.notice("%s described another run, which is now in %s", path, kept)
+		}
+		return err
+	})
 }
 
 // close fails no run, since every result is on record by then.

@@ -1,0 +1,16 @@
+<grid>
+  <parameters>
+    <trajCounter><start>7</start><end>8</end><step>1</step></trajCounter>
+    <runId>demo</runId>
+  </parameters>
+  <modules>
+    <module>
+      <id><name>ramp</name><type>MUser::Ramp</type></id>
+      <options><length>4</length></options>
+    </module>
+    <module>
+      <id><name>show</name><type>MUser::Print</type></id>
+      <options><input>ramp</input></options>
+    </module>
+  </modules>
+</grid>
