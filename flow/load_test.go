@@ -74,7 +74,7 @@ func TestFaultsAreNamedBeforeAnyWork(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"MToy::Mix", "MToy::Mux", `toy.xml:46: module "light": there is no module type "MToy::Mux"; did you mean "MToy::Mix"?`},
 		{"<hold>true</hold>", "<held>true</held>", `toy.xml:53: module "light": <options> has no option "held"; did you mean "hold"?`},
-		{"<input>light", "<input>ligth", `toy.xml:72: module "pion": no module makes the input "ligth"; did you mean "light"?`},
+		{"<input>light", "<input>ligth", `toy.xml:72: module "pion": input: no module makes the input "ligth"; did you mean "light"?`},
 		{"heavy_extra", "heavy_extr", `did you mean "heavy_extra"?`},
 		{"<input>light</input>", "", "names an input is empty or missing"},
 		{"<input>light", "<input>eta", `module "eta" makes no output`},

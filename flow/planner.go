@@ -4,81 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/weft-hpc/weft/flow/internal/element"
-	"github.com/weft-hpc/weft/flow/internal/hint"
 	"github.com/weft-hpc/weft/lattice"
 )
-
-type progress int
-
-const (
-	unplanned progress = iota
-	planning
-	planned
-	broken
-)
-
-// node is a module and what it has declared.
-type node struct {
-	entry
-	id       int // its place in the workflow
-	progress progress
-	depth    int // its place on the planner's stack
-
-	options         string // as XML
-	task            Task
-	inputs, outputs []*object
-	reads, writes   []*File
-	scratch         int64
-	onGrid          bool
-}
-
-// line returns where the module's file has the input that err is about, or else the
-// module. It is 0 without a file.
-func (n *node) line(err error) int {
-	if n.element == nil {
-		return 0
-	}
-	line := 0
-	if input, ok := errors.AsType[inputError](err); ok && input.name != "" {
-		n.element.Child("options").Walk(func(e *element.Element) {
-			if line == 0 && e.Text == input.name {
-				line = e.Line
-			}
-		})
-	}
-	return cmp.Or(line, n.element.Line)
-}
-
-// inputError is a failure of [Need].
-type inputError struct {
-	name string
-	error
-}
-
-func (e inputError) Unwrap() error { return e.error }
-
-// object is a named value in the store.
-type object struct {
-	id           int // higher than those of the objects that it holds
-	name, suffix string
-	value        any
-	bytes        int64
-	optional     bool
-	maker        *node
-	holds        []*object // directly or not
-}
-
-func distinct(objects []*object) []*object {
-	objects = slices.Clone(objects)
-	slices.SortFunc(objects, func(a, b *object) int { return cmp.Compare(a.id, b.id) })
-	return slices.Compact(objects)
-}
 
 // errReported is the failure of an input's maker, which is not worth repeating for
 // each module that follows from it.
@@ -136,26 +66,6 @@ func (pl *planner) enrol(n *node) error {
 		return fmt.Errorf("its name: %w", err)
 	}
 	return nil
-}
-
-// encode spells the options in one way, however they were given.
-func (n *node) encode(checked map[reflect.Type]error) error {
-	if n.module == nil {
-		return errReported
-	}
-	v := reflect.ValueOf(n.module)
-	if v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
-		return errors.New("a module must be a pointer to a struct")
-	}
-	if _, ok := checked[v.Type()]; !ok {
-		checked[v.Type()] = element.Check(v.Type().Elem())
-	}
-	if err := checked[v.Type()]; err != nil {
-		return err
-	}
-	e, err := element.Encode("options", n.module)
-	n.options = e.String()
-	return err
 }
 
 // grid makes the lattice when it is first needed, and tells of a failure once.
@@ -220,67 +130,4 @@ func (pl *planner) add(o *object) error {
 	pl.job.objects = append(pl.job.objects, o)
 	o.maker.outputs = append(o.maker.outputs, o)
 	return nil
-}
-
-// find returns an object, after planning the modules whose names it may extend.
-func (pl *planner) find(name string) (*object, error) {
-	if name == "" {
-		return nil, errors.New("an option that names an input is empty or missing")
-	}
-	var failure error
-	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '_') {
-		if end > maxName {
-			continue
-		}
-		n := pl.modules[name[:end]]
-		if n == nil {
-			continue
-		}
-		pl.plan(n)
-		switch o := pl.objects[name]; {
-		case o != nil && o.maker.progress == planned:
-			return o, nil
-		case n.progress == broken:
-			failure = errReported
-		case n.progress == planning && end == len(name):
-			return nil, cycle(pl.stack[n.depth:])
-		case n.progress == planning && n != pl.stack[len(pl.stack)-1]:
-			failure = cmp.Or(failure, fmt.Errorf("no module makes %.80q, unless it is %q, and then %w", name, n.name, cycle(pl.stack[n.depth:])))
-		case end == len(name):
-			failure = fmt.Errorf("module %q makes no output of that name to serve as an input", name)
-		}
-	}
-	if failure != nil {
-		return nil, failure
-	}
-	return nil, missingInput{name, pl}
-}
-
-// missingInput gets its hint when all outputs are known.
-type missingInput struct {
-	name    string
-	planner *planner
-}
-
-func (m missingInput) Error() string {
-	// A module with a problem has no outputs yet, but is likely to have one of its name.
-	names := slices.Collect(maps.Keys(m.planner.objects))
-	for name, n := range m.planner.modules {
-		if n.progress == broken {
-			names = append(names, name)
-		}
-	}
-	return fmt.Sprintf("no module makes the input %.80q%s", m.name, hint.Nearest(m.name, slices.Values(names)))
-}
-
-func cycle(ring []*node) error {
-	const shown = 8
-	var b strings.Builder
-	for _, n := range ring[:min(len(ring), shown)] {
-		fmt.Fprintf(&b, "%q needs ", n.name)
-	}
-	if len(ring) > shown {
-		fmt.Fprintf(&b, "a chain of %d more, which needs ", len(ring)-shown)
-	}
-	return fmt.Errorf("the inputs form a cycle: %s%q", &b, ring[0].name)
 }

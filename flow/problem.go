@@ -30,6 +30,9 @@ func (p problem) Error() string {
 	if p.module != "" {
 		place += fmt.Sprintf("module %.*q: ", maxName, p.module)
 	}
+	if missing, ok := errors.AsType[missingInput](p.err); ok {
+		return place + p.err.Error() + missing.hint()
+	}
 	return place + p.err.Error()
 }
 

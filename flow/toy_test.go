@@ -140,7 +140,7 @@ type Save struct {
 func (m *Save) Plan(p *flow.Plan) (flow.Task, error) {
 	in, err := flow.Need[*word](p, m.Input)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("input: %w", err)
 	}
 	save := saver(p, m.Output, in)
 	return func(_ context.Context, r *flow.Run) error { return save(r) }, nil
