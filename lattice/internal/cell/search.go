@@ -116,6 +116,7 @@ func (p *Pair) search() error {
 	for _, l := range lists {
 		l.flush(s.Slots, p.ahead, true)
 		l.words.Data = l.words.Data[:l.length[0]]
+		l.kept.Data = l.kept.Data[:0] // so that growing copies nothing
 		if err := l.kept.Resize(len(l.words.Data) + p.unroll); err != nil {
 			return err
 		}
