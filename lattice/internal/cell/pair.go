@@ -33,10 +33,10 @@ type Pair struct {
 	}
 	planned int // the stencil's plan that the routes are for
 	// coords has the store's slots and then the ghosts, measured from the centre
-	// of the domain. listed has the store's slots when the list was built, and seen
-	// when it was pruned, to the pairs within pruning.
-	coords, listed, seen simd.Array[byte]
-	pruning              float64
+	// of the domain. seen has the store's slots when the list was last pruned, to the
+	// pairs within pruning.
+	coords, seen simd.Array[byte]
+	pruning      float64
 	// meanPitch is the size of a cluster, over all ranks' particles.
 	meanPitch float64
 	crowding  [2]float64
@@ -99,7 +99,7 @@ func (p *Pair) refresh(field *Field) error {
 		return p.rebuild(field)
 	}
 	if !s.followed {
-		p.follow(&p.seen)
+		p.follow(p.seen.Data)
 	}
 	closed := p.closing()
 	if limit := p.prunedSkin() + p.MaxMove/p.Scale.Value; !(p.moved[0] <= limit*limit) {
@@ -110,7 +110,7 @@ func (p *Pair) refresh(field *Field) error {
 		return p.rebuild(field)
 	}
 	if closed > p.pruning-p.cutoff {
-		p.follow(&p.listed)
+		p.follow(p.listed())
 		covered := p.covered - p.closing()
 		if covered-p.cutoff < p.prunedSkin()/2 {
 			return p.rebuild(field)
@@ -121,6 +121,10 @@ func (p *Pair) refresh(field *Field) error {
 	s.Clock.End(clock.Halo)
 	return nil
 }
+
+// listed returns the coordinates of the store's slots when the list was built. They lie
+// in scratch memory of the sort, which ends a list's life anyway.
+func (p *Pair) listed() []byte { return p.store.spare[3].Bytes()[:p.bytes(p.store.Slots)] }
 
 // closing returns the most by which two particles can have closed in, which is the
 // sum of the two longest moves. It is collective.
@@ -232,7 +236,7 @@ func (p *Pair) rebuild(field *Field) error {
 	if all > math.MaxUint32 {
 		return errTooMany
 	}
-	if err := cmp.Or(p.coords.Resize(all), p.listed.Resize(p.bytes(s.Slots)), p.seen.Resize(p.bytes(s.Slots)), p.sums.Resize(all*p.rows)); err != nil {
+	if err := cmp.Or(p.coords.Resize(all), s.spare[3].Resize(3*s.Slots), p.seen.Resize(p.bytes(s.Slots)), p.sums.Resize(all*p.rows)); err != nil {
 		return err
 	}
 	if p.table.used() {
@@ -241,8 +245,8 @@ func (p *Pair) rebuild(field *Field) error {
 		}
 	}
 	s.Clock.End(clock.Halo)
-	p.follow(&p.listed)
-	copy(p.listed.Data, p.coords.Data)
+	p.follow(p.listed())
+	copy(p.listed(), p.coords.Data)
 	s.Clock.End(clock.Track)
 	p.sendCoords()
 	p.receiveCoords()
@@ -259,7 +263,7 @@ func (p *Pair) rebuild(field *Field) error {
 
 // Free gives back the stencil's memory on this rank.
 func (p *Pair) Free() {
-	for _, a := range []*simd.Array[byte]{&p.coords, &p.listed, &p.seen, &p.sums, &p.outgoing, &p.classes, &p.numbers} {
+	for _, a := range []*simd.Array[byte]{&p.coords, &p.seen, &p.sums, &p.outgoing, &p.classes, &p.numbers} {
 		a.Free()
 	}
 	p.ghostForces.Free()

@@ -151,7 +151,7 @@ func (p *Pass) Run(floats []float64) {
 	// The stencil reads new positions while they are in the cache.
 	follow := p.statement.moves && s.follower != nil
 	if follow {
-		s.follower.beginFollowing(&s.follower.seen)
+		s.follower.beginFollowing(s.follower.seen.Data)
 	}
 	for start := 0; start < s.Slots; start += stretch {
 		p.call.Ints(start, min(start+stretch, s.Slots)).Run()

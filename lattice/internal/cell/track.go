@@ -9,14 +9,14 @@ import (
 
 // follow brings coords up to date, and sets moved to the squares of the two
 // longest moves from earlier coordinates. A position that is NaN makes them NaN.
-func (p *Pair) follow(from *simd.Array[byte]) {
+func (p *Pair) follow(from []byte) {
 	p.beginFollowing(from)
 	for start := 0; start < p.store.Slots; start += stretch {
 		p.followStretch(start)
 	}
 }
 
-func (p *Pair) beginFollowing(from *simd.Array[byte]) {
+func (p *Pair) beginFollowing(from []byte) {
 	s := p.store
 	floats := make([]float64, 0, trackFloats)
 	for axis := range 3 {
@@ -31,7 +31,7 @@ func (p *Pair) beginFollowing(from *simd.Array[byte]) {
 		}
 	}
 	p.calls.track.Floats(append(floats, Rounder(simd.F64, p.quantum))...).
-		Buffers(p.coords.Data, s.Fields[Position].Bytes(), from.Data, simd.Bytes(p.results))
+		Buffers(p.coords.Data, s.Fields[Position].Bytes(), from, simd.Bytes(p.results))
 	p.moved, s.followed = [2]float64{}, true
 }
 
