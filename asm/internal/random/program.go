@@ -205,6 +205,10 @@ func (w *writer) vector(k int) simd.Vec {
 			x := number()
 			return pick(w, []func(int) simd.Vec{x.ShiftLeft, x.ShiftRight})(1 + w.IntN(8*t.Size()-1))
 		},
+		func() simd.Vec { // a rotation, or nearly
+			x, n := number(), 1+w.IntN(8*t.Size()-2)
+			return x.ShiftLeft(n).Or(x.ShiftRight(8*t.Size() - n - w.IntN(2)))
+		},
 		func() simd.Vec { return pick(w, w.masks[k]).Select(operand(), operand()) },
 		func() simd.Vec { return pick(w, w.masks[k]).Keep(arithmetic()) },
 		func() simd.Vec { return operand().Permute(func(int) int { return w.IntN(lanes) }) },

@@ -143,6 +143,11 @@ func (x selection) vector() mach.Inst {
 	switch op {
 	case simd.OpFMA, simd.OpFNMA:
 		return x.fused()
+	case simd.OpOr: // AVX-512 can rotate, which is most of what a random generator does
+		up, down := x.s.Inst(x.in.Args[0]), x.s.Inst(x.in.Args[1])
+		if x.predicates && t == simd.F64 && up.Op == simd.OpShiftLeft && down.Op == simd.OpShiftRight && up.Args == down.Args && up.Imm+down.Imm == 64 {
+			return mach.Inst{Op: x.form(rotate64, t, x.width), Regs: mach.Regs{x.dst, mach.Reg(up.Args[0])}, Imm: up.Imm}
+		}
 	case simd.OpPermute:
 		return x.permute()
 	case simd.OpShuffle:

@@ -144,22 +144,24 @@ var (
 		8: {name: "MOVSD", shape: storeShape, prefix: 0xF2, space: 1, code: 0x11, access: 8, evexW: true},
 	}
 
-	movups    = family{name: "MOVUPS", shape: unaryShape, space: 1, code: 0x10}
-	storeups  = family{name: "MOVUPS", shape: storeShape, space: 1, code: 0x11}
-	movntps   = family{name: "MOVNTPS", shape: storeShape, space: 1, code: 0x2B}
-	movaps    = family{name: "MOVAPS", shape: unaryShape, space: 1, code: 0x28}
-	vmovap    = family{name: "MOVAP", shape: storeShape, space: 1, code: 0x29} // the form that Go's assembler picks
-	movss     = family{name: "MOVSS", shape: unaryShape, prefix: 0xF3, space: 1, code: 0x10}
-	movddup   = family{name: "MOVDDUP", shape: unaryShape, prefix: 0xF2, space: 1, code: 0x12}
-	movmskp   = family{name: "MOVMSKP", shape: unaryShape, space: 1, code: 0x50}
-	cmpp      = family{name: "CMPP", space: 1, code: 0xC2, imm: true}
-	blendmp   = family{name: "BLENDMP", prefix: 0x66, space: 2, code: 0x65}
-	pshufd    = family{name: "PSHUFD", shape: unaryShape, prefix: 0x66, space: 1, code: 0x70, imm: true}
-	pshufb    = family{name: "PSHUFB", prefix: 0x66, space: 2, code: 0x00}
-	permilps  = family{name: "PERMILPS", shape: unaryShape, prefix: 0x66, space: 3, code: 0x04, imm: true}
-	permps    = family{name: "PERMPS", prefix: 0x66, space: 2, code: 0x16}
-	cvtps2pd  = family{name: "CVTPS2PD", shape: unaryShape, space: 1, code: 0x5A}
-	cvtpd2ps  = family{name: "CVTPD2PS", shape: unaryShape, prefix: 0x66, space: 1, code: 0x5A, evexW: true}
+	movups   = family{name: "MOVUPS", shape: unaryShape, space: 1, code: 0x10}
+	storeups = family{name: "MOVUPS", shape: storeShape, space: 1, code: 0x11}
+	movntps  = family{name: "MOVNTPS", shape: storeShape, space: 1, code: 0x2B}
+	movaps   = family{name: "MOVAPS", shape: unaryShape, space: 1, code: 0x28}
+	vmovap   = family{name: "MOVAP", shape: storeShape, space: 1, code: 0x29} // the form that Go's assembler picks
+	movss    = family{name: "MOVSS", shape: unaryShape, prefix: 0xF3, space: 1, code: 0x10}
+	movddup  = family{name: "MOVDDUP", shape: unaryShape, prefix: 0xF2, space: 1, code: 0x12}
+	movmskp  = family{name: "MOVMSKP", shape: unaryShape, space: 1, code: 0x50}
+	cmpp     = family{name: "CMPP", space: 1, code: 0xC2, imm: true}
+	blendmp  = family{name: "BLENDMP", prefix: 0x66, space: 2, code: 0x65}
+	pshufd   = family{name: "PSHUFD", shape: unaryShape, prefix: 0x66, space: 1, code: 0x70, imm: true}
+	pshufb   = family{name: "PSHUFB", prefix: 0x66, space: 2, code: 0x00}
+	permilps = family{name: "PERMILPS", shape: unaryShape, prefix: 0x66, space: 3, code: 0x04, imm: true}
+	permps   = family{name: "PERMPS", prefix: 0x66, space: 2, code: 0x16}
+	cvtps2pd = family{name: "CVTPS2PD", shape: unaryShape, space: 1, code: 0x5A}
+	cvtpd2ps = family{name: "CVTPD2PS", shape: unaryShape, prefix: 0x66, space: 1, code: 0x5A, evexW: true}
+	rotate64 = family{name: "PROLQ", shape: shiftShape, prefix: 0x66, space: 1, code: 0x72, digit: 1, imm: true, evexW: true}
+
 	spellings = map[string]string{ // where Go's name differs from the family's
 		"PADDD": "PADDL", "PSUBD": "PSUBL", "PSLLD": "PSLLL", "PSRLD": "PSRLL",
 		"VBROADCASTF32X4/32": "VBROADCASTF128", "VCVTPD2PS/32": "VCVTPD2PSY",
