@@ -41,7 +41,8 @@ func DiracBytes(g *lattice.Grid, action Action, precision lattice.Precision) (in
 }
 
 // CGBytes is like DiracBytes for [Dirac.NewCG] or, if the precision is
-// [lattice.Mixed], for [Dirac.NewMixedCG]. It counts x, b and the operators' scratch.
+// [lattice.Mixed], for [Dirac.NewMixedCG]. It counts x, b and the operators' scratch,
+// and on several ranks makes an allowance for halos.
 func CGBytes(g *lattice.Grid, action Action, precision lattice.Precision) (int, error) {
 	o, err := outlineOf(g, action)
 	if err != nil {
@@ -54,9 +55,21 @@ func CGBytes(g *lattice.Grid, action Action, precision lattice.Precision) (int, 
 	const shared = 4 + 3 + 2
 	half := func(precision lattice.Precision) int { return g.FieldBytes(o.quark, precision, lattice.Odd) }
 	if precision != lattice.Mixed {
-		return (shared + 2) * half(precision), nil
+		return (shared + 2 + haloFields(g)) * half(precision), nil
 	}
 	// The second operator is only iterated with, which stores odd sites only on a domain wall.
 	scratch := min(2, o.quark.Copies())
-	return (shared+1)*half(lattice.Double) + (scratch+4)*half(lattice.Single), nil
+	return (shared+1+haloFields(g))*half(lattice.Double) + (scratch+4)*half(lattice.Single), nil
+}
+
+// haloFields estimates a solver's halos and messages, in half fields. It is fitted to
+// measured runs, since their size depends on how the grid deals sites to lanes.
+func haloFields(g *lattice.Grid) int {
+	surface := 0.0 // of a rank, over its volume
+	for axis, ranks := range g.Options().Decomposition {
+		if ranks > 1 {
+			surface += 2 * float64(ranks) / float64(g.Extents()[axis])
+		}
+	}
+	return int(min(12, 96*surface))
 }

@@ -24,21 +24,30 @@ func Meson(q1, q2 expr.Expr, pairs []GammaPair, phase expr.Expr) [][]complex128 
 	// q2 with one of q1. The pass sums those that some pair needs, each once.
 	const blocks = spins * spins
 	weights, needed := make([]map[int]complex128, len(pairs)), map[int]bool{}
+	lefts, rights := map[expr.Gamma][]spinEntry{}, map[expr.Gamma][]spinEntry{}
 	for i, pair := range pairs {
+		if lefts[pair.Sink] == nil {
+			lefts[pair.Sink] = spinEntries(expr.Gamma5.Times(pair.Sink))
+		}
+		if rights[pair.Source] == nil {
+			rights[pair.Source] = spinEntries(expr.Mul(expr.Adj(pair.Source), expr.Gamma5))
+		}
 		weights[i] = map[int]complex128{}
-		right := spinEntries(expr.Mul(expr.Adj(pair.Source), expr.Gamma5))
-		for _, l := range spinEntries(expr.Gamma5.Times(pair.Sink)) {
-			for _, r := range right {
+		for _, l := range lefts[pair.Sink] {
+			for _, r := range rights[pair.Source] {
 				product := (l.column*spins+r.row)*blocks + l.row*spins + r.column
 				weights[i][product], needed[product] = l.value*r.value, true
 			}
 		}
 	}
 	products := slices.Sorted(maps.Keys(needed))
+	var one, two [blocks]expr.Tensor
+	for i := range blocks {
+		one[i], two[i] = spinBlock(q1, i/spins, i%spins), spinBlock(q2, i/spins, i%spins)
+	}
 	var values []expr.Expr
 	for _, product := range products {
-		one, two := product/blocks, product%blocks
-		values = append(values, expr.Inner(spinBlock(q2, two/spins, two%spins), spinBlock(q1, one/spins, one%spins)))
+		values = append(values, expr.Inner(two[product%blocks], one[product/blocks]))
 	}
 	sums := Sink(expr.VectorOf(values...), phase)
 

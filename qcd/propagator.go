@@ -74,7 +74,8 @@ func (s *Solver) Propagator(ctx context.Context, q, source *lattice.Field, goal 
 		result, err := s.Solve(ctx, goal)
 		total = solver.Result{Iterations: total.Iterations + result.Iterations, Residual: max(total.Residual, result.Residual)}
 		miss, missed := errors.AsType[*solver.NotConverged](err)
-		if err != nil && !(s.Lenient && missed && (miss.Cause == solver.OutOfIterations || miss.Cause == solver.Stagnated)) {
+		kept := s.Lenient && missed && (miss.Cause == solver.OutOfIterations || miss.Cause == solver.Stagnated)
+		if err != nil && !kept {
 			return total, fmt.Errorf("column %d of the propagator: %w", i, err)
 		}
 		end.Run()

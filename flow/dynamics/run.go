@@ -104,8 +104,8 @@ func (m *Run) config(machine lattice.Options, seed uint64) md.Config {
 // A simulation's memory for each atom, and for each neighbour within the cutoff, as
 // measured on a liquid.
 const (
-	atomBytes      = 450
-	neighbourBytes = 2
+	atomBytes      = 350
+	neighbourBytes = 1.6
 )
 
 // Plan implements [flow.Module].

@@ -12,15 +12,22 @@ import (
 	"github.com/weft-hpc/weft/solver"
 )
 
-// Solver is the object that says how to invert an action. It has no fields of its
-// own: those are scratch of each module that solves.
+// Solver is the object that inverts an action.
 type Solver struct {
 	// inner is nil unless the solve is in mixed precision.
 	outer, inner *Action
 	goal         solver.Goal
 	lenient      bool
-	scratch      int
+	// scratch is the size of the workspace, or zero if that is kept between solves.
+	scratch int
+
+	x, b stored
+	cg   *qcd.Solver
 }
+
+// keptBytes is the largest workspace that outlives a solve. A small one takes about as
+// long to prepare as to solve with, and a large one would crowd out other modules.
+const keptBytes = 32 << 20
 
 // leastResidual is about where the rounding of D x hides the true residual.
 const leastResidual = 1e-16
@@ -40,40 +47,63 @@ func (s *Solver) plan(p *flow.Plan, precision lattice.Precision, actions ...stri
 	if s.scratch, err = qcd.CGBytes(g, s.outer.parameters, precision); err != nil {
 		return nil, err
 	}
-	flow.Make(p, "", s, 0, actions...)
-	flow.Offer(p, "_subtract", s, 0, actions...)
+	// The solvers of one action share its scratch fields, so all must choose alike.
+	kept := 0
+	if plain, _ := qcd.CGBytes(g, s.outer.parameters, lattice.Double); plain <= keptBytes {
+		kept, s.scratch = s.scratch, 0
+	}
+	flow.Make(p, "", s, kept, actions...)
+	flow.Offer(p, "_subtract", s, kept, actions...)
 	return func(context.Context, *flow.Run) error { return nil }, nil
-}
-
-// Propagator is [qcd.Solver.Propagator], for the task of a module that has added
-// [Solver.Scratch] to its plan.
-func (s *Solver) Propagator(ctx context.Context, q, source *lattice.Field) (result solver.Result, err error) {
-	d := s.outer.Dirac
-	defer d.FreeScratch()
-	var x, b stored
-	for _, f := range []*stored{&x, &b} {
-		if f.Field, err = d.NewField(); err != nil {
-			return result, err
-		}
-		defer f.Free()
-	}
-	var cg *qcd.Solver
-	if s.inner == nil {
-		cg, err = d.NewCG(x.Field, b.Field)
-	} else {
-		defer s.inner.Dirac.FreeScratch()
-		cg, err = d.NewMixedCG(s.inner.Dirac, x.Field, b.Field)
-	}
-	if err != nil {
-		return result, err
-	}
-	defer cg.Free()
-	cg.Lenient = s.lenient
-	return cg.Propagator(ctx, q, source, s.goal)
 }
 
 // Scratch returns the bytes that [Solver.Propagator] takes while it runs.
 func (s *Solver) Scratch() int { return s.scratch }
+
+// Propagator is [qcd.Solver.Propagator], for the task of a module that has added
+// [Solver.Scratch] to its plan.
+func (s *Solver) Propagator(ctx context.Context, q, source *lattice.Field) (solver.Result, error) {
+	if s.scratch > 0 {
+		defer s.Free()
+	}
+	if s.cg == nil {
+		if err := s.prepare(); err != nil {
+			return solver.Result{}, err
+		}
+	}
+	s.cg.Lenient = s.lenient
+	return s.cg.Propagator(ctx, q, source, s.goal)
+}
+
+func (s *Solver) prepare() (err error) {
+	d := s.outer.Dirac
+	for _, f := range []*stored{&s.x, &s.b} {
+		if f.Field, err = d.NewField(); err != nil {
+			return err
+		}
+	}
+	if s.inner == nil {
+		s.cg, err = d.NewCG(s.x.Field, s.b.Field)
+	} else {
+		s.cg, err = d.NewMixedCG(s.inner.Dirac, s.x.Field, s.b.Field)
+	}
+	return err
+}
+
+// Free gives the workspace back. The next solve makes another.
+func (s *Solver) Free() {
+	if s.cg != nil {
+		s.cg.Free()
+		s.cg = nil
+	}
+	s.x.Free()
+	s.b.Free()
+	for _, a := range []*Action{s.outer, s.inner} {
+		if s.scratch > 0 && a != nil && a.Dirac != nil {
+			a.Dirac.FreeScratch()
+		}
+	}
+}
 
 func needAction(p *flow.Plan, option, name string, precision lattice.Precision) (*Action, error) {
 	a, err := input[*Action](p, option, name)

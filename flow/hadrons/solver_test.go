@@ -83,25 +83,34 @@ func TestFiveDimensionalPropagatorIsMadeOnlyIfNeeded(t *testing.T) {
 	must(t, w.Run(t.Context(), oneThread))
 }
 
-// The workspace of a solve is compared in package qcd.
+// A small lattice's solver keeps its workspace, and a large one's gives it back.
 func TestObjectsHoldWhatTheyDeclare(t *testing.T) {
-	w, _ := load(t, hotWilson+`uF MUtilities::GaugeSinglePrecisionCast; field=u
-		cg MSolver::RBPrecCG; action=w; maxIteration=100; residual=1e-2
-		q MFermion::GaugeProp; source=z2; solver=cg
-		sink MSink::Point; mom=1`, 4, 4, 4, 4)
-	held, options := 0, oneThread
-	look(w, func(objects ...any) {
-		// Links in SU(3) lack their third rows.
-		held = qcdtest.Held(objects) + qcdtest.Held(objects[0])/2
-	}, "w", "u", "uF", "z2", "cg", "q", "sink")
-	options.Progress = func(r flow.Report) error {
-		if held != 0 && r.Predicted != int64(held) {
-			t.Errorf("the objects hold %d bytes, and declare %d", held, r.Predicted)
+	for _, extents := range [][]int{{4, 4, 4, 4}, {16, 16, 16, 8}} {
+		if emulated && extents[0] > 4 {
+			continue
 		}
-		return nil
-	}
-	if must(t, w.Run(t.Context(), options)); held == 0 {
-		t.Error("nothing is held")
+		w, _ := load(t, hotWilson+`uF MUtilities::GaugeSinglePrecisionCast; field=u
+			cg MSolver::RBPrecCGNoFail; action=w; maxIteration=1; residual=1e-2
+			q MFermion::GaugeProp; source=z2; solver=cg
+			again MFermion::GaugeProp; source=z2; solver=cg
+			sink MSink::Point; mom=1`, extents...)
+		held, options := 0, oneThread
+		look(w, func(objects ...any) {
+			// Links in SU(3) lack their third rows, of six numbers each.
+			held = qcdtest.Held(objects) + doubleBytes(objects[0].(*Gauge).Field.Grid(), expr.Vector(8*6))
+			if off := distance(objects[1].(*Propagator).Field, objects[2].(*Propagator).Field); off != 0 {
+				t.Errorf("a second solve differs by %g", off)
+			}
+		}, "u", "q", "again", "w", "uF", "z2", "cg", "sink")
+		options.Progress = func(r flow.Report) error {
+			if held != 0 && r.Predicted != int64(held) {
+				t.Errorf("on %v the objects hold %d bytes, and declare %d", extents, held, r.Predicted)
+			}
+			return nil
+		}
+		if must(t, w.Run(t.Context(), options)); held == 0 {
+			t.Error("nothing is held")
+		}
 	}
 }
 

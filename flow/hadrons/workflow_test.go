@@ -17,6 +17,10 @@ import (
 
 func TestMain(m *testing.M) { mpitest.Main(m) }
 
+func TestUnderMPI(t *testing.T) {
+	mpitest.Run(t, "TestNoiseDependsOnItsSeedAndNotOnTheLayout")
+}
+
 // emulated says that the processor may be so, and then slow.
 const emulated = runtime.GOARCH != "amd64"
 
