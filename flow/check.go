@@ -19,10 +19,10 @@ import (
 const maxFiles = 10_000_000
 
 // Check finds what would stop the job on this machine: a peak above its memory,
-// input files that are missing in any trajectory, outputs that cannot be written or
-// that collide, and files in the way of results. It writes the GraphFile, and
-// nothing else. It returns how many result files there are in all trajectories, and
-// how many of them a run would keep.
+// input files that are missing or unfit in any trajectory, outputs that cannot be
+// written or that collide, and files in the way of results. It writes the GraphFile,
+// and nothing else. It returns how many result files there are in all trajectories,
+// and how many of them a run would keep.
 func (j *Job) Check(ctx context.Context) (Tally, error) {
 	p := &problems{source: j.workflow.source}
 	j.checkMemory(p)
@@ -70,7 +70,7 @@ func (j *Job) checkPaths(ctx context.Context, p *problems) bool {
 	}
 	// Inputs come first, so that a collision is always a writer's fault. A module's
 	// file gets one problem, however many trajectories share it.
-	each := func(files func(*node) []*File, check func(path string, u user) error) {
+	each := func(files func(*node) []*File, check func(f *File, u user) error) {
 		for _, n := range j.nodes {
 			for _, f := range files(n) {
 				var first error
@@ -79,7 +79,7 @@ func (j *Job) checkPaths(ctx context.Context, p *problems) bool {
 					if ctx.Err() != nil {
 						return
 					}
-					if err := check(f.path(t), user{node: n, trajectory: t}); err != nil {
+					if err := check(f, user{node: n, trajectory: t}); err != nil {
 						first, failed = cmp.Or(first, err), failed+1
 					}
 				}
@@ -105,7 +105,7 @@ func (j *Job) checkPaths(ctx context.Context, p *problems) bool {
 	if w.GraphFile != "" && c.users[c.resolve(w.GraphFile)].role == "the graph" {
 		p.of(nil, j.saveGraph())
 	}
-	each(func(n *node) []*File { return n.writes }, c.write)
+	each(func(n *node) []*File { return n.writes }, func(f *File, u user) error { return c.write(f.path(u.trajectory), u) })
 	return len(p.list) == before
 }
 

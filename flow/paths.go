@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,14 +60,19 @@ func (c *paths) resolve(path string) string {
 
 var errIrregular = errors.New("it is not a regular file")
 
-func (c *paths) read(path string, u user) error {
+func (c *paths) read(file *File, u user) error {
+	path := file.path(u.trajectory)
 	u.role = "an input"
 	c.users[c.resolve(path)] = u
 	f, _, err := openRegular(path)
 	if err != nil {
 		return err
 	}
-	return f.Close()
+	err = f.Close()
+	for _, check := range file.checks {
+		err = cmp.Or(err, check(path))
+	}
+	return err
 }
 
 // openRegular looks before it opens, since opening a pipe waits for a writer.

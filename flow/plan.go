@@ -128,14 +128,18 @@ func (p *Plan) output(o *object, holds []string) {
 // File is a file that a module reads or writes in each trajectory.
 type File struct {
 	path     func(trajectory int) string
+	checks   []func(path string) error
 	table    string
 	metadata []database.Column
 }
 
 // Reads declares an input file. It must exist for every trajectory, and a result
 // that depends on it is made again when its contents change.
-func (p *Plan) Reads(path func(trajectory int) string) *File {
-	f := &File{path: path}
+//
+// [Job.Check] gives each trajectory's file to the checks, in process 0 alone. They
+// should be quick, as a look at a header is, and name the file in their error.
+func (p *Plan) Reads(path func(trajectory int) string, checks ...func(path string) error) *File {
+	f := &File{path: path, checks: checks}
 	p.node.reads = append(p.node.reads, f)
 	return f
 }

@@ -75,7 +75,12 @@ func (m *LoadNersc) Plan(p *flow.Plan) (flow.Task, error) {
 	if m.File == "" {
 		return nil, errors.New("option file is empty: give the files' name without the trajectory's number")
 	}
-	file := p.Reads(func(trajectory int) string { return fmt.Sprint(m.File, ".", trajectory) })
+	g, err := spacetime(p)
+	if err != nil {
+		return nil, err
+	}
+	file := p.Reads(func(trajectory int) string { return fmt.Sprint(m.File, ".", trajectory) },
+		func(path string) error { return nersc.Check(path, g.Extents()) })
 	return planGauge(p, lattice.Double, 1, func(u *lattice.Field, r *flow.Run) error {
 		header, err := nersc.Read(r.Path(file), u)
 		if err == nil {

@@ -2,6 +2,9 @@ package hadrons
 
 import (
 	"encoding"
+	"errors"
+	"fmt"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -9,6 +12,7 @@ import (
 	"github.com/weft-hpc/weft/flow"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/qcd"
+	"github.com/weft-hpc/weft/qcd/nersc"
 )
 
 const sound = `
@@ -144,5 +148,23 @@ func TestOptionsSurviveTheirText(t *testing.T) {
 		if err := back.Interface().(encoding.TextUnmarshaler).UnmarshalText(text); err != nil || !reflect.DeepEqual(back.Elem().Interface(), option) {
 			t.Errorf("%v comes back from %q as %v (%v)", option, text, back.Elem(), err)
 		}
+	}
+}
+
+func TestEveryGaugeFilesHeaderIsCheckedFirst(t *testing.T) {
+	header := func(times int) string {
+		return fmt.Sprintf("BEGIN_HEADER\nDATATYPE=4D_SU3_GAUGE\nDIMENSION_1=2\nDIMENSION_2=2\nDIMENSION_3=2\nDIMENSION_4=%d\n"+
+			"CHECKSUM=0\nPLAQUETTE=1\nLINK_TRACE=1\nEND_HEADER\n%s", times, make([]byte, 8*times*4*12*4))
+	}
+	for text, want := range map[string]error{header(4): nil, header(2): nersc.ErrSize, header(4)[:999]: nersc.ErrTruncated, "text": nersc.ErrFormat} {
+		w, dir := load(t, "u MIO::LoadNersc; file=DIR/u", 2, 2, 2, 4)
+		w.Trajectories.End = 9
+		must(t, errors.Join(os.WriteFile(dir+"/u.7", []byte(header(4)), 0o666), os.WriteFile(dir+"/u.8", []byte(text), 0o666)))
+		job, err := w.Plan(t.Context(), oneThread)
+		must(t, err)
+		if _, err := job.Check(t.Context()); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
+		}
+		job.Close()
 	}
 }

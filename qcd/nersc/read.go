@@ -19,6 +19,34 @@ func ReadHeader(path string) (Header, error) {
 	return withFile(path, func(*Header, io.Reader) error { return nil })
 }
 
+// Check returns what [Read] would find wrong with a file's header and length, on a
+// grid of those extents. Unlike the other functions it is not collective.
+func Check(path string, extents []int) error {
+	file, err := open(path)
+	if err == nil {
+		_ = file.Close()
+		var h Header
+		if h, _, err = parseHeader(file.start, file.size); err == nil {
+			err = h.fits(extents)
+		}
+	}
+	return unreadable(path, err)
+}
+
+func (h *Header) fits(extents []int) error {
+	if !slices.Equal(h.Extents[:], extents) {
+		return fmt.Errorf("%w: it has %v sites, and the grid %v", ErrSize, h.Extents, extents)
+	}
+	return nil
+}
+
+func unreadable(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot read %s: %w", path, claim.WithoutPath(err))
+}
+
 // Read sets a gauge field of either precision from a file, and verifies its
 // checksum, plaquette and link trace. After an error u is unchanged, for which
 // Read takes as much memory again.
@@ -27,8 +55,8 @@ func Read(path string, u *lattice.Field) (Header, error) {
 		return Header{}, err
 	}
 	return withFile(path, func(h *Header, links io.Reader) error {
-		if extents := u.Grid().Extents(); !slices.Equal(h.Extents[:], extents) {
-			return fmt.Errorf("%w: it has %v sites, and the grid %v", ErrSize, h.Extents, extents)
+		if err := h.fits(u.Grid().Extents()); err != nil {
+			return err
 		}
 		loaded, err := u.Like()
 		if err != nil {
@@ -67,7 +95,7 @@ func withFile(path string, use func(h *Header, links io.Reader) error) (h Header
 		err = use(&h, io.NewSectionReader(file, int64(offset), h.dataBytes()))
 	}
 	if err != nil {
-		return Header{}, fmt.Errorf("cannot read %s: %w", path, claim.WithoutPath(err))
+		return Header{}, unreadable(path, err)
 	}
 	return h, nil
 }
