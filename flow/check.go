@@ -91,29 +91,44 @@ func (j *Job) checkPaths(ctx context.Context, p *problems) bool {
 		}
 	}
 	each(func(n *node) []*File { return n.reads }, c.read)
-	for _, own := range []struct{ path, role string }{
-		{w.Databases.Application, "the application database"}, {j.catalogue(), "the result catalogue"},
-		{w.GraphFile, "the graph"}, {w.ScheduleFile, "the schedule"},
-	} {
-		if own.path != "" {
-			p.of(nil, c.write(own.path, user{role: own.role}))
+	usable := func(path, role string) bool {
+		if path == "" {
+			return false
 		}
+		err := c.write(path, user{role: role})
+		p.of(nil, err)
+		return err == nil
+	}
+	usable(w.Databases.Application, "the application database")
+	usable(j.catalogue(), "the result catalogue")
+	if usable(w.GraphFile, "the graph") {
+		p.of(nil, j.saveGraph())
+	}
+	if usable(w.ScheduleFile, "the schedule") {
+		p.of(nil, j.checkScheduleFile())
 	}
 	if base := w.Databases.StatBase; base != "" {
-		p.of(nil, c.write(base+"-stat-YYYYMMDD-HHMMSS.db", user{role: "the statistics database"}))
-	}
-	if w.GraphFile != "" && c.users[c.resolve(w.GraphFile)].role == "the graph" {
-		p.of(nil, j.saveGraph())
+		usable(base+"-stat-YYYYMMDD-HHMMSS.db", "the statistics database")
 	}
 	each(func(n *node) []*File { return n.writes }, func(f *File, u user) error { return c.write(f.path(u.trajectory), u) })
 	return len(p.list) == before
 }
 
-// saveGraph replaces an earlier graph, but no other file.
+// mayReplace refuses to lose a file, unless it is an earlier one of the same kind.
+func (j *Job) mayReplace(path, kind string, recognise func(old []byte) bool) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || j.options.Force {
+		return nil
+	}
+	if old, err := readBounded(path); err != nil || !recognise(old) {
+		return fmt.Errorf("%s exists and is not a %s: name another file, or replace it with --force", path, kind)
+	}
+	return nil
+}
+
 func (j *Job) saveGraph() error {
 	path := j.workflow.GraphFile
-	if old, err := readBounded(path); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte("digraph")) && !j.options.Force {
-		return fmt.Errorf("%s exists and is not a graph: name another file, or replace it with --force", path)
+	if err := j.mayReplace(path, "graph", func(old []byte) bool { return bytes.HasPrefix(old, []byte("digraph")) }); err != nil {
+		return err
 	}
 	return replace(path, j.WriteGraph)
 }

@@ -204,3 +204,26 @@ func TestSchedulesAreSavedAndFollowed(t *testing.T) {
 		wantError(t, err, want)
 	}
 }
+
+func TestAGraphOrScheduleReplacesOnlyItsOwnKind(t *testing.T) {
+	enter(t)
+	write(t, "notes", "precious")
+	write(t, "large", "precious")
+	must(t, os.Truncate("large", 65<<20))
+	for _, path := range []string{"notes", "large"} {
+		for kind, edit := range map[string][]string{
+			"graph":    {"<graphFile>", "<graphFile>" + path},
+			"schedule": {"<scheduleFile>", "<scheduleFile>" + path, "<saveSchedule>false", "<saveSchedule>true"},
+		} {
+			_, err := runXML(t, edited(t, edit...), flow.Options{})
+			wantError(t, err, path+" exists and is not a "+kind)
+		}
+	}
+	both := edited(t, "<graphFile>", "<graphFile>large", "<scheduleFile>", "<scheduleFile>notes", "<saveSchedule>false", "<saveSchedule>true")
+	for _, force := range []bool{true, false} {
+		_, err := runXML(t, both, flow.Options{Force: force})
+		must(t, err)
+	}
+	_, err := runXML(t, strings.Replace(both, "<name>eta", "<name>e\nta", 1), flow.Options{})
+	wantError(t, err, "cannot hold the line break")
+}

@@ -138,6 +138,15 @@ func readSchedule(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	names := parseSchedule(data)
+	if names == nil {
+		return nil, errors.New(path + " is not a schedule, which is a count and then so many names, each on a line")
+	}
+	return names, nil
+}
+
+// parseSchedule returns nil for any other text.
+func parseSchedule(data []byte) []string {
 	var lines []string
 	for line := range strings.Lines(string(data)) {
 		if line = strings.TrimSpace(line); line != "" {
@@ -145,7 +154,16 @@ func readSchedule(path string) ([]string, error) {
 		}
 	}
 	if len(lines) == 0 || lines[0] != strconv.Itoa(len(lines)-1) {
-		return nil, errors.New(path + " is not a schedule, which is a count and then so many names, each on a line")
+		return nil
 	}
-	return lines[1:], nil
+	return lines[1:]
+}
+
+func (j *Job) checkScheduleFile() error {
+	for _, n := range j.nodes {
+		if strings.Contains(n.name, "\n") {
+			return fmt.Errorf("a schedule file cannot hold the line break in %.80q: rename that module", n.name)
+		}
+	}
+	return j.mayReplace(j.workflow.ScheduleFile, "schedule", func(old []byte) bool { return parseSchedule(old) != nil })
 }
