@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"reflect"
 	"strings"
@@ -58,6 +59,16 @@ func TestActionsHaveGridsParameters(t *testing.T) {
 			job.Close()
 		}
 	}
+}
+
+func TestANoiseSourceMayReachBeyondTheLastTime(t *testing.T) {
+	w, _ := load(t, "z MSource::Z2; tA=1; tB=64", 2, 2, 2, 4)
+	look(w, func(z ...*Source) {
+		if norm := lattice.Norm2(z[0].Field); math.Abs(norm-3*8) > 1e-12 {
+			t.Errorf("it covers %g sites", norm)
+		}
+	}, "z")
+	must(t, w.Run(t.Context(), oneThread))
 }
 
 func refusal(t *testing.T, w *flow.Workflow, want string) {

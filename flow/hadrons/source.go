@@ -45,6 +45,7 @@ func (m *PointSource) Plan(p *flow.Plan) (flow.Task, error) {
 }
 
 // Z2Source is MSource::Z2: (±1 ± i)/√2 at each site from time TA to TB, both included.
+// TB may lie beyond the last time.
 type Z2Source struct {
 	TA int `xml:"tA"`
 	TB int `xml:"tB"`
@@ -53,7 +54,7 @@ type Z2Source struct {
 // Plan implements [flow.Module].
 func (m *Z2Source) Plan(p *flow.Plan) (flow.Task, error) {
 	return planSource(p, "options tA and tB", func(g *lattice.Grid, seed uint64) (expr.Tensor, error) {
-		return qcd.Z2(g, g.NewRandom(seed), m.TA, m.TB)
+		return qcd.Z2(g, g.NewRandom(seed), m.TA, min(m.TB, g.Extents()[timeAxis]-1))
 	})
 }
 
