@@ -31,7 +31,8 @@ func sinkRank(g expr.Gamma) int {
 	return 2 * slices.Index(sinkOrder, g.Neg())
 }
 
-var gammaToken = regexp.MustCompile(`[()]|[^()\s]+`)
+// A comma counts as a space, since Grid passes over one between pairs.
+var gammaToken = regexp.MustCompile(`[()]|[^(),\s]+`)
 
 // parseGroups reads gamma names from a text that repeats a pattern, in which G stands
 // for a name. It returns those of each repeat.

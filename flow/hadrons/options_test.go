@@ -71,6 +71,14 @@ func TestANoiseSourceMayReachBeyondTheLastTime(t *testing.T) {
 	must(t, w.Run(t.Context(), oneThread))
 }
 
+func TestCommasMaySeparateGammaPairs(t *testing.T) {
+	var pairs GammaPairs
+	must(t, pairs.UnmarshalText([]byte("(Gamma5 Identity), (Gamma5 Gamma5),")))
+	if !reflect.DeepEqual(pairs, AllGammas()[:2]) {
+		t.Error(pairs)
+	}
+}
+
 func refusal(t *testing.T, w *flow.Workflow, want string) {
 	t.Helper()
 	if _, err := w.Plan(t.Context(), oneThread); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "bad") {
