@@ -3,6 +3,7 @@ package dynamics
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"github.com/weft-hpc/weft/internal/hdf5"
 	"github.com/weft-hpc/weft/md"
@@ -58,5 +59,8 @@ func (a *Averages) write(path string, parameters []md.Parameter) error {
 		err = cmp.Or(err, hdf5.WriteArray(f, name, []int{len(s.Values)}, s.Values),
 			f.SetFloat(name, "mean", s.Mean()), f.SetFloat(name, "error", s.Uncertainty()))
 	}
-	return cmp.Or(err, f.Close())
+	if err := cmp.Or(err, f.Close()); err != nil {
+		return fmt.Errorf("cannot write %s: %w", filepath.Base(path), err)
+	}
+	return nil
 }

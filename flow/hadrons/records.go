@@ -3,6 +3,7 @@ package hadrons
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/flow"
@@ -43,7 +44,10 @@ func (rf recordFile) write(r *flow.Run, count int, fill func(record *group, i in
 	for i := range count {
 		fill(list.child(fmt.Sprint(rf.list, "_", i)), i)
 	}
-	return cmp.Or(*root.err, f.Close())
+	if err := cmp.Or(*root.err, f.Close()); err != nil {
+		return fmt.Errorf("cannot write %s: %w", filepath.Base(r.Path(rf.file)), err)
+	}
+	return nil
 }
 
 // group is one of a file, whose groups share their first error.

@@ -2,6 +2,7 @@ package hadrons
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -88,4 +89,18 @@ func look[T any](w *flow.Workflow, see func(objects ...T), names ...string) {
 		}
 		return func(context.Context, *flow.Run) error { see(objects...); return nil }, nil
 	}})
+}
+
+func TestAFailedWriteNamesItsFile(t *testing.T) {
+	needHDF5(t)
+	w, dir := load(t, "s MSink::Point", 2, 2, 2, 2)
+	w.Add("bad", &planned{func(p *flow.Plan) (flow.Task, error) {
+		file, err := planRecords(p, dir+"/pion", "meson", "meson")
+		return func(_ context.Context, r *flow.Run) error {
+			return file.write(r, 1, func(record *group, _ int) { record.check(errors.New("the disk is full")) })
+		}, err
+	}})
+	if err := w.Run(t.Context(), oneThread); err == nil || !strings.Contains(err.Error(), "cannot write pion.7.h5: the disk is full") {
+		t.Error(err)
+	}
 }
