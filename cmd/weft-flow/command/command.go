@@ -22,8 +22,8 @@ Runs the modules of a Hadrons parameter file for each of its trajectories, in an
 order that keeps memory low. FILE may also be the application database of an
 earlier run. Running it again skips the results that are complete.`
 
-const examples = `  weft-flow spectrum.xml --grid 4.4.4.8
-  weft-flow spectrum.xml --grid 48.48.48.96 --dry-run --graph spectrum.dot
+const examples = `  weft-flow spectrum.xml --grid 48.48.48.96 --dry-run --graph spectrum.dot
+  weft-flow spectrum.xml --grid 4.4.4.8
   mpirun -n 2 weft-flow spectrum.xml --grid 16.16.16.32 --mpi 1.1.1.2
   weft-flow application.db`
 
