@@ -2,21 +2,13 @@ package schedule
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 )
 
-// A CycleError lists one cycle. Each task uses an object made by the one before
-// it, and the first uses one made by the last.
-type CycleError struct {
-	Tasks []int
-}
-
-func (e *CycleError) Error() string {
-	return fmt.Sprintf("schedule: tasks %v form a cycle", e.Tasks)
-}
-
-var errSize = errors.New("schedule: a size is negative, or the sizes overflow an int64")
+var (
+	errCycle = errors.New("schedule: the tasks form a cycle")
+	errSize  = errors.New("schedule: a size is negative, or the sizes overflow an int64")
+)
 
 // A dag is a checked Graph with its edges listed both ways, without repeats.
 type dag struct {
@@ -101,9 +93,7 @@ func depthFirst(roots []int, parents [][]int) ([]int, error) {
 			if !seen[p] {
 				path = append(path, p)
 			} else if !done[p] {
-				cycle := path[slices.Index(path, p):]
-				slices.Reverse(cycle[1:])
-				return nil, &CycleError{cycle}
+				return nil, errCycle
 			}
 		}
 	}

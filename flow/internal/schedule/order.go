@@ -21,7 +21,7 @@ const (
 
 // Order returns a topological order with a low peak. It is the input's own
 // order if no lower peak is found, and otherwise as near to that as the search
-// could bring it. A cycle gives a *CycleError.
+// could bring it. A cycle is an error.
 func (g *Graph) Order(ctx context.Context, s Search) ([]int, error) {
 	d, err := newDAG(g)
 	if err != nil {

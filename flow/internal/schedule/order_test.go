@@ -188,16 +188,8 @@ func TestCycle(t *testing.T) {
 		g := chain(r, 10)
 		g.Tasks[2].Uses = append(g.Tasks[2].Uses, 1+length)
 		g = shuffled(g, r)
-		_, err := g.Order(t.Context(), Search{})
-		var cycle *CycleError
-		if !errors.As(err, &cycle) || len(cycle.Tasks) != length {
+		if _, err := g.Order(t.Context(), Search{}); !errors.Is(err, errCycle) {
 			t.Fatalf("cycle of %d: got %v", length, err)
-		}
-		for i, maker := range cycle.Tasks {
-			uses := g.Tasks[cycle.Tasks[(i+1)%length]].Uses
-			if !slices.ContainsFunc(uses, func(o int) bool { return g.Objects[o].Maker == maker }) {
-				t.Errorf("%v: task %d does not feed the next", err, maker)
-			}
 		}
 	}
 }
