@@ -11,7 +11,7 @@ build:
 	go build -o bin/ ./cmd/...
 
 test:
-	@.ci/packages libhdf5-dev hdf5-tools openmpi-bin mpich
+	@.ci/packages libhdf5-dev hdf5-tools openmpi-bin mpich graphviz
 	go test ./...
 
 # The same tests for arm64, under emulation.
