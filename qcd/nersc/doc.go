@@ -6,5 +6,5 @@
 //	u, err := qcd.NewGauge(g)
 //	_, err = nersc.Read("ckpoint_lat.1000", u)
 //
-// Under MPI every call is collective, and process 0 alone touches the file.
+// Under MPI every call but [Check] is collective, and process 0 alone touches the file.
 package nersc
