@@ -85,11 +85,22 @@ func (f *Field) Bytes() int { return f.data.Bytes() }
 // FieldBytes returns the memory that a field would take in the process that holds the
 // most of it, with its padding but no halo. It makes no field.
 func (g *Grid) FieldBytes(shape expr.Shape, precision Precision, parity Parity) int {
-	size := 4
-	if precision == Double {
-		size = 8
+	sites, _ := g.mesh.MostSites(parity != Both)
+	return sites * shape.Size() * precision.bytes()
+}
+
+// HaloBytes is like FieldBytes for what the field gets from other ranks, if a stencil
+// reads its nearest neighbours. The field grows by that, and messages take as much again.
+func (g *Grid) HaloBytes(shape expr.Shape, precision Precision, parity Parity) int {
+	_, sites := g.mesh.MostSites(parity != Both)
+	return sites * shape.Size() * precision.bytes()
+}
+
+func (p Precision) bytes() int {
+	if p == Double {
+		return 8
 	}
-	return g.mesh.MostSites(parity != Both) * shape.Size() * size
+	return 4
 }
 
 // Free gives the field's memory back at once; the field may not be used again.

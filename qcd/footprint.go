@@ -7,6 +7,13 @@ import (
 	"github.com/weft-hpc/weft/lattice"
 )
 
+// The halos and messages of an operator and a solver, in those of one field. They are
+// fitted to measured runs, since the garbage collector has a say.
+const (
+	quarkHalos, linkHalos = 8, 1.5
+	cloverHalos           = 6 // its leaves reach diagonally, in six planes
+)
+
 // outline is what is known of an operator before it has links.
 type outline struct {
 	quark  expr.Shape
@@ -26,18 +33,20 @@ func outlineOf(g *lattice.Grid, action Action) (outline, error) {
 }
 
 // DiracBytes returns the memory that [NewDirac] takes in a process, or why it would
-// refuse the action. It makes no field, and counts no halo. Links that turn out to
-// be in SU(3) may take a third less.
+// refuse the action. It makes no field. On several ranks it makes an allowance for the
+// gauge field's halo. Links that turn out to be in SU(3) may take a third less.
 func DiracBytes(g *lattice.Grid, action Action, precision lattice.Precision) (int, error) {
 	o, err := outlineOf(g, action)
 	if err != nil {
 		return 0, err
 	}
 	bytes := g.FieldBytes(expr.Vector(directions*len(steps)*colours*rowSize), precision, lattice.Both)
+	halos := linkHalos
 	if o.clover {
+		halos = cloverHalos
 		bytes += g.FieldBytes(packedShape, precision, lattice.Both) + g.FieldBytes(packedShape, precision, lattice.Even)
 	}
-	return bytes, nil
+	return bytes + int(halos*float64(g.HaloBytes(expr.LorentzColourMatrix, precision, lattice.Both))), nil
 }
 
 // CGBytes is like DiracBytes for [Dirac.NewCG] or, if the precision is
@@ -54,22 +63,11 @@ func CGBytes(g *lattice.Grid, action Action, precision lattice.Precision) (int, 
 	// In half fields: x and b, the odd system, and the operator's scratch on each colour.
 	const shared = 4 + 3 + 2
 	half := func(precision lattice.Precision) int { return g.FieldBytes(o.quark, precision, lattice.Odd) }
+	halos := func(precision lattice.Precision) int { return quarkHalos * g.HaloBytes(o.quark, precision, lattice.Odd) }
 	if precision != lattice.Mixed {
-		return (shared + 2 + haloFields(g)) * half(precision), nil
+		return (shared+2)*half(precision) + halos(precision), nil
 	}
 	// The second operator is only iterated with, which stores odd sites only on a domain wall.
 	scratch := min(2, o.quark.Copies())
-	return (shared+1+haloFields(g))*half(lattice.Double) + (scratch+4)*half(lattice.Single), nil
-}
-
-// haloFields estimates a solver's halos and messages, in half fields. It is fitted to
-// measured runs, since their size depends on how the grid deals sites to lanes.
-func haloFields(g *lattice.Grid) int {
-	surface := 0.0 // of a rank, over its volume
-	for axis, ranks := range g.Options().Decomposition {
-		if ranks > 1 {
-			surface += 2 * float64(ranks) / float64(g.Extents()[axis])
-		}
-	}
-	return int(min(12, 96*surface))
+	return (shared+1)*half(lattice.Double) + halos(lattice.Double) + (scratch+4)*half(lattice.Single), nil
 }

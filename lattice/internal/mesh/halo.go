@@ -236,27 +236,26 @@ func (m *Mesh) announce(p *plan) {
 
 // filler fills the halo of one field.
 type filler struct {
-	field    *Field
-	calls    []*asm.Call // by worker
-	outgoing [][]byte    // by rank
+	field *Field
+	calls []*asm.Call // by worker
 }
 
 func (m *Mesh) newFiller(f *Field) filler {
 	b := simd.NewBuilder("halo", m.target)
 	writeMoves(b, f)
-	return filler{f, m.calls(m.compile(b.Finish())), make([][]byte, len(m.parts))}
+	return filler{f, m.calls(m.compile(b.Finish()))}
 }
 
 // send sends other ranks the sites that they need.
 func (f *filler) send(w worker, h *halo) {
-	data, size := f.field.parts[w.rank].Data, f.field.siteBytes()
+	data, size, outgoing := f.field.parts[w.rank].Data, f.field.siteBytes(), f.field.mesh.outgoing
 	for _, t := range h.exports {
-		message := f.outgoing[w.rank][:0]
+		message := slices.Grow(outgoing[w.rank][:0], t.sites*size)
 		for _, r := range t.runs {
 			message = append(message, data[int(r[0])*size:int(r[0]+r[1])*size]...)
 		}
 		comms.Send(w.comm, t.peer*w.of, haloTag, message)
-		f.outgoing[w.rank] = message
+		outgoing[w.rank] = message
 	}
 }
 

@@ -27,6 +27,8 @@ type Mesh struct {
 	tables map[table][]simd.Array[byte] // by rank
 	spares map[spareKey]*Field
 	shop   *workshop
+	// outgoing is where each rank puts a message together.
+	outgoing [][]byte
 }
 
 // New returns a mesh. Its workers run until Close.
@@ -34,7 +36,7 @@ func New(extents []int, ranks comms.Cartesian, threads int, target simd.Target, 
 	team := max(1, threads*process.Count()/ranks.Size())
 	world, err := comms.NewJob(team*ranks.Size(), threads)
 	first, end := process.Share(ranks.Size())
-	return &Mesh{layout: newLayout(extents, ranks, target.Lanes(simd.F32)), target: target, compile: compile,
+	return &Mesh{layout: newLayout(extents, ranks, target.Lanes(simd.F32)), target: target, compile: compile, outgoing: make([][]byte, ranks.Size()),
 		world: world, team: team, first: first, end: end,
 		plans: map[string]*plan{}, tables: map[table][]simd.Array[byte]{}, spares: map[spareKey]*Field{}}, err
 }
@@ -52,16 +54,22 @@ func (m *Mesh) local(yield func(rank int) bool) {
 }
 
 // MostSites returns the sites of a whole or a half field, with its padding, in the
-// process that has the most.
-func (m *Mesh) MostSites(half bool) (most int) {
+// process that has the most. faces is those that a step along each axis and back gets from
+// other ranks, with the lanes that come along.
+func (m *Mesh) MostSites(half bool) (own, faces int) {
 	for parts := range slices.Chunk(m.parts, m.end-m.first) {
-		sites := 0
+		sites, received := 0, 0
 		for _, p := range parts {
 			sites += p.sites(half) * len(m.lanes)
+			for axis, s := range p.slabs {
+				if m.Ranks[axis] > 1 {
+					received += 2 * p.sites(half) * len(m.lanes) / max(1, s.sub)
+				}
+			}
 		}
-		most = max(most, sites)
+		own, faces = max(own, sites), max(faces, received)
 	}
-	return most
+	return own, faces
 }
 
 // Close ends the workers and frees the scratch memory. Fields have their own Free.
@@ -70,7 +78,7 @@ func (m *Mesh) Close() {
 	for _, f := range m.spares {
 		f.Free()
 	}
-	m.plans, m.tables, m.spares, m.shop = nil, nil, nil, nil
+	m.plans, m.tables, m.spares, m.shop, m.outgoing = nil, nil, nil, nil, nil
 }
 
 // worker is a member of a rank's team.
