@@ -63,7 +63,9 @@ func CGBytes(g *lattice.Grid, action Action, precision lattice.Precision) (int, 
 	// In half fields: x and b, the odd system, and the operator's scratch on each colour.
 	const shared = 4 + 3 + 2
 	half := func(precision lattice.Precision) int { return g.FieldBytes(o.quark, precision, lattice.Odd) }
-	halos := func(precision lattice.Precision) int { return quarkHalos * g.HaloBytes(o.quark, precision, lattice.Odd) }
+	halos := func(precision lattice.Precision) int {
+		return quarkHalos * g.HaloBytes(o.quark, precision, lattice.Odd)
+	}
 	if precision != lattice.Mixed {
 		return (shared+2)*half(precision) + halos(precision), nil
 	}
