@@ -35,7 +35,7 @@ func (s *signal) wait(seen uint64, poll bool) {
 	if poll && s.poll(seen) {
 		return
 	}
-	s.asleep.Store(true)
+	s.asleep.Swap(true) // qemu-aarch64 lets the next load pass a plain Store, and the wake is lost
 	for s.count.Load() == seen {
 		<-s.wake
 	}
