@@ -21,7 +21,8 @@ TEXT ·findOutside_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc02406 // ldr q6, [x0,#144]
 	WORD $0x3dc02c07 // ldr q7, [x0,#176]
 	WORD $0xeb03005f // cmp x2, x3
-	WORD $0x54000c6a // b.ge .+0x18c
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000063 // b .+0x18c
 	WORD $0x9b077c48 // mul x8, x2, x7
 	WORD $0x8b080ca8 // add x8, x5, x8, lsl #3
 	WORD $0x3dc00108 // ldr q8, [x8]
@@ -147,7 +148,8 @@ TEXT ·cellKeys_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc03c0d // ldr q13, [x0,#240]
 	WORD $0x3dc0440e // ldr q14, [x0,#272]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54000dea // b.ge .+0x1bc
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400006f // b .+0x1bc
 	WORD $0x9b057c26 // mul x6, x1, x5
 	WORD $0x8b060c66 // add x6, x3, x6, lsl #3
 	WORD $0x3dc000cf // ldr q15, [x6]
@@ -269,7 +271,8 @@ TEXT ·gather1_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9400004 // ldr x4, [x0]
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x540004ca // b.ge .+0x98
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000026 // b .+0x98
 	WORD $0x8b0108a6 // add x6, x5, x1, lsl #2
 	WORD $0xb94000c7 // ldr w7, [x6]
 	WORD $0x8b070c67 // add x7, x3, x7, lsl #3
@@ -321,7 +324,8 @@ TEXT ·gather3_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9400807 // ldr x7, [x0,#16]
 	WORD $0xf9401c08 // ldr x8, [x0,#56]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54000bea // b.ge .+0x17c
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400005f // b .+0x17c
 	WORD $0x8b0108e9 // add x9, x7, x1, lsl #2
 	WORD $0xb940012a // ldr w10, [x9]
 	WORD $0x8a04014b // and x11, x10, x4
@@ -434,7 +438,8 @@ TEXT ·track64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc01404 // ldr q4, [x0,#80]
 	WORD $0x3dc03005 // ldr q5, [x0,#192]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54000d8a // b.ge .+0x1b0
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400006c // b .+0x1b0
 	WORD $0x9b067c27 // mul x7, x1, x6
 	WORD $0x8b070c88 // add x8, x4, x7, lsl #3
 	WORD $0x3dc00106 // ldr q6, [x8]
@@ -559,7 +564,8 @@ TEXT ·haloPack64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf9401807 // ldr x7, [x0,#48]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x540007aa // b.ge .+0xf4
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400003d // b .+0xf4
 	WORD $0x8b0104c8 // add x8, x6, x1, lsl #1
 	WORD $0xb9400109 // ldr w9, [x8]
 	WORD $0xb940050a // ldr w10, [x8,#4]
@@ -632,7 +638,8 @@ TEXT ·haloUnpack64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf9401406 // ldr x6, [x0,#40]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400076a // b.ge .+0xec
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400003b // b .+0xec
 	WORD $0x8b0104a7 // add x7, x5, x1, lsl #1
 	WORD $0xb94000e8 // ldr w8, [x7]
 	WORD $0x9b067c29 // mul x9, x1, x6
@@ -718,7 +725,8 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc04005 // ldr q5, [x0,#256]
 	WORD $0x3dc04406 // ldr q6, [x0,#272]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54001a2a // b.ge .+0x344
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x140000d5 // b .+0x354
 	WORD $0x9100046e // add x14, x3, #0x1
 	WORD $0xf9403c0f // ldr x15, [x0,#120]
 	WORD $0x8b0f09b3 // add x19, x13, x15, lsl #2
@@ -743,7 +751,8 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9405018 // ldr x24, [x0,#160]
 	WORD $0xf940580f // ldr x15, [x0,#176]
 	WORD $0xeb16027f // cmp x19, x22
-	WORD $0x5400082a // b.ge .+0x104
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000042 // b .+0x108
 	WORD $0x8b1309b4 // add x20, x13, x19, lsl #2
 	WORD $0xb9400295 // ldr w21, [x20]
 	WORD $0xb9400697 // ldr w23, [x20,#4]
@@ -774,7 +783,8 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0xb9000295 // str w21, [x20]
 	WORD $0xaa0f01f4 // orr x20, x15, x15
 	WORD $0xeb14015f // cmp x10, x20
-	WORD $0x540003ea // b.ge .+0x7c
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400001f // b .+0x7c
 	WORD $0x8b150939 // add x25, x9, x21, lsl #2
 	WORD $0x3dc0032a // ldr q10, [x25]
 	WORD $0x6e2ae52a // fcmge v10.4s, v9.4s, v10.4s
@@ -807,7 +817,7 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x54fffc6b // b.lt .+0xffffffffffffff8c
 	WORD $0x91000e73 // add x19, x19, #0x3
 	WORD $0xeb16027f // cmp x19, x22
-	WORD $0x54fff82b // b.lt .+0xffffffffffffff04
+	WORD $0x54fff80b // b.lt .+0xffffffffffffff00
 	WORD $0x8b030913 // add x19, x8, x3, lsl #2
 	WORD $0xb9400273 // ldr w19, [x19]
 	WORD $0x91008274 // add x20, x19, #0x20
@@ -817,7 +827,8 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9407416 // ldr x22, [x0,#232]
 	WORD $0xf9407c17 // ldr x23, [x0,#248]
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54000d2a // b.ge .+0x1a4
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400006a // b .+0x1a8
 	WORD $0x8b1500cc // add x12, x6, x21
 	WORD $0x4d40cd87 // ld1r {v7.2d}, [x12]
 	WORD $0x4e0300e7 // tbl v7.16b, {v7.16b}, v3.16b
@@ -835,7 +846,8 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x91000c4c // add x12, x2, #0x3
 	WORD $0xaa0f01ed // orr x13, x15, x15
 	WORD $0xeb1801bf // cmp x13, x24
-	WORD $0x5400048a // b.ge .+0x90
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000024 // b .+0x90
 	WORD $0x8b0d0899 // add x25, x4, x13, lsl #2
 	WORD $0xb9400339 // ldr w25, [x25]
 	WORD $0x8b0c08ba // add x26, x5, x12, lsl #2
@@ -921,12 +933,12 @@ TEXT ·search64_neon(SB), NOSPLIT, $0-8
 	WORD $0x8b0c0042 // add x2, x2, x12
 	WORD $0x910022b5 // add x21, x21, #0x8
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54fff32b // b.lt .+0xfffffffffffffe64
+	WORD $0x54fff30b // b.lt .+0xfffffffffffffe60
 	WORD $0x91000463 // add x3, x3, #0x1
 	WORD $0xf940200c // ldr x12, [x0,#64]
 	WORD $0xf940240d // ldr x13, [x0,#72]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54ffe62b // b.lt .+0xfffffffffffffcc4
+	WORD $0x54ffe5ab // b.lt .+0xfffffffffffffcb4
 	WORD $0xf9400c01 // ldr x1, [x0,#24]
 	WORD $0xf9000022 // str x2, [x1]
 	RET
@@ -952,7 +964,8 @@ TEXT ·prune64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc02804 // ldr q4, [x0,#160]
 	WORD $0x3dc02c05 // ldr q5, [x0,#176]
 	WORD $0xeb04007f // cmp x3, x4
-	WORD $0x54000daa // b.ge .+0x1b4
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400006e // b .+0x1b8
 	WORD $0x8b0308ec // add x12, x7, x3, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058e // ldr w14, [x12,#4]
@@ -974,7 +987,8 @@ TEXT ·prune64_neon(SB), NOSPLIT, $0-8
 	WORD $0xb9000a6c // str w12, [x19,#8]
 	WORD $0x91000c53 // add x19, x2, #0x3
 	WORD $0xeb0e01ff // cmp x15, x14
-	WORD $0x5400048a // b.ge .+0x90
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000024 // b .+0x90
 	WORD $0x8b0f08e3 // add x3, x7, x15, lsl #2
 	WORD $0xb9400063 // ldr w3, [x3]
 	WORD $0x8b1308b4 // add x20, x5, x19, lsl #2
@@ -1060,7 +1074,7 @@ TEXT ·prune64_neon(SB), NOSPLIT, $0-8
 	WORD $0x8b0c0042 // add x2, x2, x12
 	WORD $0xaa0e01c3 // orr x3, x14, x14
 	WORD $0xeb04007f // cmp x3, x4
-	WORD $0x54fff2ab // b.lt .+0xfffffffffffffe54
+	WORD $0x54fff28b // b.lt .+0xfffffffffffffe50
 	WORD $0xf9000022 // str x2, [x1]
 	RET
 
@@ -1074,7 +1088,8 @@ TEXT ·fold64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9401005 // ldr x5, [x0,#32]
 	WORD $0x3dc00c00 // ldr q0, [x0,#48]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400056a // b.ge .+0xac
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400002b // b .+0xac
 	WORD $0x9b057c26 // mul x6, x1, x5
 	WORD $0x8b060c87 // add x7, x4, x6, lsl #3
 	WORD $0x3dc000e1 // ldr q1, [x7]
@@ -1136,7 +1151,8 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x540020aa // b.ge .+0x414
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000106 // b .+0x418
 	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
@@ -1226,7 +1242,8 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc02411 // ldr q17, [x0,#144]
 	WORD $0x3dc00812 // ldr q18, [x0,#32]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54000a2a // b.ge .+0x144
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000051 // b .+0x144
 	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
 	WORD $0xb9400033 // ldr w19, [x1]
 	WORD $0xb9400034 // ldr w20, [x1]
@@ -1396,7 +1413,7 @@ TEXT ·pairForce64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d8025a4 // str q4, [x13,#144]
 	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffdfab // b.lt .+0xfffffffffffffbf4
+	WORD $0x54ffdf8b // b.lt .+0xfffffffffffffbf0
 	RET
 
 // func statement_neon(frame *byte)
@@ -1412,7 +1429,8 @@ TEXT ·statement_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0x3dc01802 // ldr q2, [x0,#96]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54000f8a // b.ge .+0x1f0
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400007c // b .+0x1f0
 	WORD $0x9b047c27 // mul x7, x1, x4
 	WORD $0x8b070c68 // add x8, x3, x7, lsl #3
 	WORD $0x3dc00103 // ldr q3, [x8]
@@ -1551,7 +1569,8 @@ TEXT ·statement2_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0x3dc01802 // ldr q2, [x0,#96]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400110a // b.ge .+0x220
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000088 // b .+0x220
 	WORD $0x9b047c27 // mul x7, x1, x4
 	WORD $0x8b070c68 // add x8, x3, x7, lsl #3
 	WORD $0x3dc00103 // ldr q3, [x8]
@@ -1713,7 +1732,8 @@ TEXT ·statement3_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc0140c // ldr q12, [x0,#80]
 	WORD $0x3dc0180d // ldr q13, [x0,#96]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400148a // b.ge .+0x290
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x140000a4 // b .+0x290
 	WORD $0x9b047c27 // mul x7, x1, x4
 	WORD $0x8b070c68 // add x8, x3, x7, lsl #3
 	WORD $0x3dc0010e // ldr q14, [x8]
@@ -1909,7 +1929,8 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0xf940700a // ldr x10, [x0,#224]
 	WORD $0xf9408c0b // ldr x11, [x0,#280]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54002e8a // b.ge .+0x5d0
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000175 // b .+0x5d4
 	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
@@ -2020,7 +2041,8 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d80700b // str q11, [x0,#448]
 	WORD $0x3d80740d // str q13, [x0,#464]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54000faa // b.ge .+0x1f4
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400007d // b .+0x1f4
 	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
 	WORD $0xb9400033 // ldr w19, [x1]
 	WORD $0xb9400034 // ldr w20, [x1]
@@ -2280,7 +2302,7 @@ TEXT ·pairEnergy64_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d8025a9 // str q9, [x13,#144]
 	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffd1cb // b.lt .+0xfffffffffffffa38
+	WORD $0x54ffd1ab // b.lt .+0xfffffffffffffa34
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3dc02c00 // ldr q0, [x0,#176]
@@ -2323,7 +2345,8 @@ TEXT ·statement4_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc0100b // ldr q11, [x0,#64]
 	WORD $0x3dc0140c // ldr q12, [x0,#80]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54000fea // b.ge .+0x1fc
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400007f // b .+0x1fc
 	WORD $0x9b047c26 // mul x6, x1, x4
 	WORD $0x8b060c67 // add x7, x3, x6, lsl #3
 	WORD $0x3dc000ed // ldr q13, [x7]
@@ -2475,7 +2498,8 @@ TEXT ·track32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc01404 // ldr q4, [x0,#80]
 	WORD $0x3dc03005 // ldr q5, [x0,#192]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x540010ea // b.ge .+0x21c
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000087 // b .+0x21c
 	WORD $0x9b067c27 // mul x7, x1, x6
 	WORD $0x8b070c88 // add x8, x4, x7, lsl #3
 	WORD $0x3dc00106 // ldr q6, [x8]
@@ -2627,7 +2651,8 @@ TEXT ·haloPack32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9400806 // ldr x6, [x0,#16]
 	WORD $0xf9401807 // ldr x7, [x0,#48]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400056a // b.ge .+0xac
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400002b // b .+0xac
 	WORD $0x8b0104c8 // add x8, x6, x1, lsl #1
 	WORD $0xb9400109 // ldr w9, [x8]
 	WORD $0xb940050a // ldr w10, [x8,#4]
@@ -2682,7 +2707,8 @@ TEXT ·haloUnpack32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9400805 // ldr x5, [x0,#16]
 	WORD $0xf9401406 // ldr x6, [x0,#40]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400076a // b.ge .+0xec
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400003b // b .+0xec
 	WORD $0x8b0104a7 // add x7, x5, x1, lsl #1
 	WORD $0xb94000e8 // ldr w8, [x7]
 	WORD $0x9b067c29 // mul x9, x1, x6
@@ -2766,7 +2792,8 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc03403 // ldr q3, [x0,#208]
 	WORD $0x3dc04004 // ldr q4, [x0,#256]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x5400178a // b.ge .+0x2f0
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x140000c0 // b .+0x300
 	WORD $0x9100046e // add x14, x3, #0x1
 	WORD $0xf9403c0f // ldr x15, [x0,#120]
 	WORD $0x8b0f09b3 // add x19, x13, x15, lsl #2
@@ -2791,7 +2818,8 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9405018 // ldr x24, [x0,#160]
 	WORD $0xf940580f // ldr x15, [x0,#176]
 	WORD $0xeb16027f // cmp x19, x22
-	WORD $0x5400082a // b.ge .+0x104
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000042 // b .+0x108
 	WORD $0x8b1309b4 // add x20, x13, x19, lsl #2
 	WORD $0xb9400295 // ldr w21, [x20]
 	WORD $0xb9400697 // ldr w23, [x20,#4]
@@ -2822,7 +2850,8 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0xb9000295 // str w21, [x20]
 	WORD $0xaa0f01f4 // orr x20, x15, x15
 	WORD $0xeb14015f // cmp x10, x20
-	WORD $0x540003ea // b.ge .+0x7c
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400001f // b .+0x7c
 	WORD $0x8b150939 // add x25, x9, x21, lsl #2
 	WORD $0x3dc00328 // ldr q8, [x25]
 	WORD $0x6e28e4e8 // fcmge v8.4s, v7.4s, v8.4s
@@ -2855,7 +2884,7 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0x54fffc6b // b.lt .+0xffffffffffffff8c
 	WORD $0x91000e73 // add x19, x19, #0x3
 	WORD $0xeb16027f // cmp x19, x22
-	WORD $0x54fff82b // b.lt .+0xffffffffffffff04
+	WORD $0x54fff80b // b.lt .+0xffffffffffffff00
 	WORD $0x8b030913 // add x19, x8, x3, lsl #2
 	WORD $0xb9400273 // ldr w19, [x19]
 	WORD $0x91004274 // add x20, x19, #0x10
@@ -2866,7 +2895,8 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9407017 // ldr x23, [x0,#224]
 	WORD $0xf9407c19 // ldr x25, [x0,#248]
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54000a4a // b.ge .+0x148
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000053 // b .+0x14c
 	WORD $0x8b1500ca // add x10, x6, x21
 	WORD $0x4d40c945 // ld1r {v5.4s}, [x10]
 	WORD $0x4e0200a5 // tbl v5.16b, {v5.16b}, v2.16b
@@ -2884,7 +2914,8 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0x91000c4a // add x10, x2, #0x3
 	WORD $0xaa1602cc // orr x12, x22, x22
 	WORD $0xeb18019f // cmp x12, x24
-	WORD $0x5400032a // b.ge .+0x64
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000019 // b .+0x64
 	WORD $0x8b0c088d // add x13, x4, x12, lsl #2
 	WORD $0xb94001ad // ldr w13, [x13]
 	WORD $0x8b0a08ba // add x26, x5, x10, lsl #2
@@ -2947,13 +2978,13 @@ TEXT ·search32_neon(SB), NOSPLIT, $0-8
 	WORD $0x8b0a0042 // add x2, x2, x10
 	WORD $0x910012b5 // add x21, x21, #0x4
 	WORD $0xeb1402bf // cmp x21, x20
-	WORD $0x54fff60b // b.lt .+0xfffffffffffffec0
+	WORD $0x54fff5eb // b.lt .+0xfffffffffffffebc
 	WORD $0x91000463 // add x3, x3, #0x1
 	WORD $0xf9405c0a // ldr x10, [x0,#184]
 	WORD $0xf940200c // ldr x12, [x0,#64]
 	WORD $0xf940240d // ldr x13, [x0,#72]
 	WORD $0xeb01007f // cmp x3, x1
-	WORD $0x54ffe8cb // b.lt .+0xfffffffffffffd18
+	WORD $0x54ffe84b // b.lt .+0xfffffffffffffd08
 	WORD $0xf9400c01 // ldr x1, [x0,#24]
 	WORD $0xf9000022 // str x2, [x1]
 	RET
@@ -2979,7 +3010,8 @@ TEXT ·prune32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc01803 // ldr q3, [x0,#96]
 	WORD $0x3dc02804 // ldr q4, [x0,#160]
 	WORD $0xeb04007f // cmp x3, x4
-	WORD $0x54000aca // b.ge .+0x158
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000057 // b .+0x15c
 	WORD $0x8b0308ed // add x13, x7, x3, lsl #2
 	WORD $0xb94001ae // ldr w14, [x13]
 	WORD $0xb94005af // ldr w15, [x13,#4]
@@ -3001,7 +3033,8 @@ TEXT ·prune32_neon(SB), NOSPLIT, $0-8
 	WORD $0xb9000a8d // str w13, [x20,#8]
 	WORD $0x91000c54 // add x20, x2, #0x3
 	WORD $0xeb0f027f // cmp x19, x15
-	WORD $0x5400032a // b.ge .+0x64
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000019 // b .+0x64
 	WORD $0x8b1308e3 // add x3, x7, x19, lsl #2
 	WORD $0xb9400063 // ldr w3, [x3]
 	WORD $0x8b1408b5 // add x21, x5, x20, lsl #2
@@ -3064,7 +3097,7 @@ TEXT ·prune32_neon(SB), NOSPLIT, $0-8
 	WORD $0x8b0d0042 // add x2, x2, x13
 	WORD $0xaa0f01e3 // orr x3, x15, x15
 	WORD $0xeb04007f // cmp x3, x4
-	WORD $0x54fff58b // b.lt .+0xfffffffffffffeb0
+	WORD $0x54fff56b // b.lt .+0xfffffffffffffeac
 	WORD $0xf9000022 // str x2, [x1]
 	RET
 
@@ -3078,7 +3111,8 @@ TEXT ·fold32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf9401005 // ldr x5, [x0,#32]
 	WORD $0x3dc00c00 // ldr q0, [x0,#48]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x5400078a // b.ge .+0xf0
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x1400003c // b .+0xf0
 	WORD $0x9b057c26 // mul x6, x1, x5
 	WORD $0x8b060887 // add x7, x4, x6, lsl #2
 	WORD $0x4d40cce1 // ld1r {v1.2d}, [x7]
@@ -3157,7 +3191,8 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc00000 // ldr q0, [x0]
 	WORD $0x3dc00401 // ldr q1, [x0,#16]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54001e6a // b.ge .+0x3cc
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x140000f4 // b .+0x3d0
 	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
@@ -3240,7 +3275,8 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3dc02411 // ldr q17, [x0,#144]
 	WORD $0x3dc00813 // ldr q19, [x0,#32]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x54000a2a // b.ge .+0x144
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000051 // b .+0x144
 	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
 	WORD $0xb9400033 // ldr w19, [x1]
 	WORD $0xb9400434 // ldr w20, [x1,#4]
@@ -3399,7 +3435,7 @@ TEXT ·pairForce32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d8011a4 // str q4, [x13,#64]
 	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffe1eb // b.lt .+0xfffffffffffffc3c
+	WORD $0x54ffe1cb // b.lt .+0xfffffffffffffc38
 	RET
 
 // func pairEnergy32_neon(frame *byte)
@@ -3425,7 +3461,8 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0xf940780a // ldr x10, [x0,#240]
 	WORD $0xf940880b // ldr x11, [x0,#272]
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x540031ea // b.ge .+0x63c
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000190 // b .+0x640
 	WORD $0x8b0108ac // add x12, x5, x1, lsl #2
 	WORD $0xb940018d // ldr w13, [x12]
 	WORD $0xb940058c // ldr w12, [x12,#4]
@@ -3529,7 +3566,8 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0x3d80740b // str q11, [x0,#464]
 	WORD $0x3d80780d // str q13, [x0,#480]
 	WORD $0xeb0c01df // cmp x14, x12
-	WORD $0x540010ca // b.ge .+0x218
+	WORD $0x5400004b // b.lt .+0x8
+	WORD $0x14000086 // b .+0x218
 	WORD $0x8b0e08a1 // add x1, x5, x14, lsl #2
 	WORD $0xb9400033 // ldr w19, [x1]
 	WORD $0xb9400434 // ldr w20, [x1,#4]
@@ -3823,7 +3861,7 @@ TEXT ·pairEnergy32_neon(SB), NOSPLIT, $0-8
 	WORD $0xaa0c0181 // orr x1, x12, x12
 	WORD $0x4ea81d05 // mov v5.16b, v8.16b
 	WORD $0xeb02003f // cmp x1, x2
-	WORD $0x54ffce6b // b.lt .+0xfffffffffffff9cc
+	WORD $0x54ffce4b // b.lt .+0xfffffffffffff9c8
 	WORD $0xf9403801 // ldr x1, [x0,#112]
 	WORD $0x3d800020 // str q0, [x1]
 	WORD $0x3dc02c00 // ldr q0, [x0,#176]

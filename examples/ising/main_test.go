@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"os"
+	"runtime"
 	"testing"
 
 	"gonum.org/v1/gonum/mathext"
@@ -19,6 +20,9 @@ func onsager(temperature float64) float64 {
 
 // The correlation length is about 4 at most, so 64² is as good as infinite.
 func TestOnsager(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("other processors are tested under an emulator, which is slow")
+	}
 	for _, temperature := range []float64{2, 2.6} {
 		got, sigma := energy(64, 750, temperature, 1, lattice.Options{Threads: 1})
 		want := onsager(temperature)

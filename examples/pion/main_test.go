@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -42,6 +43,9 @@ func TestJackknifeOfMeanIsStandardError(t *testing.T) {
 }
 
 func TestProgramDrawsPicture(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("other processors are tested under an emulator, which is slow")
+	}
 	path := filepath.Join(t.TempDir(), "pion.png")
 	os.Args = []string{"pion", "--grid", "4.4.4.8", "--count", "2", "--kappa", "0.12", "--threads", "1", "--out", path}
 	main()

@@ -15,7 +15,7 @@ import (
 // An independent disassembler must accept every word, find no reserved register
 // in it, and see just the instructions that the tables mean.
 func TestDisassemblerReadsEveryWord(t *testing.T) {
-	want := strings.Fields(`add addv and b.ge b.lt bic bit bsl clz cmp csel eor fadd fcmeq fcmge fcmgt fcvtl fcvtn fdiv fmla fmls fmov
+	want := strings.Fields(`add addv and b b.lt bic bit bsl clz cmp csel eor fadd fcmeq fcmge fcmgt fcvtl fcvtn fdiv fmla fmls fmov
 		fmul frintm fsqrt fsub ld1r ldr ldur lsl lsr mov movk mul mvn orr prfm prfum rbit ret shl str stur sub tbl ushr`)
 	var got []string
 	spilled := 0

@@ -54,23 +54,28 @@ func (*ISA) Store(c mach.Class) mach.Opcode { return [...]access{integerStores[1
 func (*ISA) Assemble(body []mach.Inst) []byte {
 	var code []byte
 	var tops []int
-	branch := func(op uint32, bytes int) uint32 {
-		if bytes <= -1<<20 || bytes >= 1<<20 {
-			panic("asm: a loop's body is over 1 MiB of code")
+	// A conditional branch reaches 1 MiB, so it leaves a longer way to a jump that it skips.
+	branch := func(op uint32, bytes int) uint32 { return op | uint32(bytes/4)&(1<<19-1)<<5 }
+	jump := func(bytes int) uint32 {
+		if bytes <= -1<<27 || bytes >= 1<<27 {
+			panic("asm: a loop's body is over 128 MiB of code")
 		}
-		return op | uint32(bytes/4)&(1<<19-1)<<5
+		return 0x14000000 | uint32(bytes/4)&(1<<26-1)
 	}
 	for _, in := range body {
 		switch in.Kind {
 		case mach.Loop:
-			code = word(compare.Append(code, &in), 0)
+			code = word(word(compare.Append(code, &in), branch(branchLT, 8)), 0)
 			tops = append(tops, len(code))
 		case mach.End:
 			top := tops[len(tops)-1]
 			tops = tops[:len(tops)-1]
-			code = compare.Append(code, &in)
-			code = word(code, branch(branchLT, top-len(code)))
-			binary.LittleEndian.PutUint32(code[top-4:], branch(branchGE, len(code)-top+4))
+			if code = compare.Append(code, &in); len(code)-top < 1<<20 {
+				code = word(code, branch(branchLT, top-len(code)))
+			} else {
+				code = word(word(code, branch(branchGE, 8)), jump(top-len(code)-4))
+			}
+			binary.LittleEndian.PutUint32(code[top-4:], jump(len(code)-top+4))
 		default:
 			code = in.Op.Append(code, &in)
 		}
