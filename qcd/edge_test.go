@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -72,6 +73,9 @@ func TestDomainWallsOfAnyLength(t *testing.T) {
 	for _, w := range []qcd.DomainWall{
 		{Ls: 2, Mass: 0.5, M5: 1, B: 1.5, C: 0.5}, {Ls: 2, Mass: -0.2, M5: 1.8}, {Ls: 5, Mass: 1, M5: 1.2, B: 1, C: 1}, {Ls: 48, Mass: 0.1, M5: 1.4}, {Ls: 256, Mass: 0.1, M5: 1.4},
 	} {
+		if w.Ls > 5 && runtime.GOARCH != "amd64" { // which is tested under a slow emulator
+			continue
+		}
 		w.Boundary = qcd.Antiperiodic
 		r := caseOn(t, qcdtest.Reference(g), w)
 		r.tolerance = 1e-10
