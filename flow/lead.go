@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/gob"
 
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 )
 
@@ -38,6 +39,6 @@ func share[T any](get func() (T, error)) (value T, err error) {
 // largest returns the largest number of any process.
 func largest(n int64) int64 {
 	values := []float64{float64(n)}
-	process.Reduce(values, func(into, from []float64) { into[0] = max(into[0], from[0]) })
+	process.Reduce(values, comms.Max)
 	return int64(values[0])
 }

@@ -86,21 +86,14 @@ func (f *Field) Bytes() int { return f.data.Bytes() }
 // most of it, with its padding but no halo. It makes no field.
 func (g *Grid) FieldBytes(shape expr.Shape, precision Precision, parity Parity) int {
 	sites, _ := g.mesh.MostSites(parity != Both)
-	return sites * shape.Size() * precision.bytes()
+	return sites * shape.Size() * precision.element().Size()
 }
 
 // HaloBytes is like FieldBytes for what the field gets from other ranks, if a stencil
 // reads its nearest neighbours. The field grows by that, and messages take as much again.
 func (g *Grid) HaloBytes(shape expr.Shape, precision Precision, parity Parity) int {
 	_, sites := g.mesh.MostSites(parity != Both)
-	return sites * shape.Size() * precision.bytes()
-}
-
-func (p Precision) bytes() int {
-	if p == Double {
-		return 8
-	}
-	return 4
+	return sites * shape.Size() * precision.element().Size()
 }
 
 // Free gives the field's memory back at once; the field may not be used again.

@@ -35,11 +35,18 @@ const (
 
 func (p Precision) String() string { return [...]string{"double", "mixed", "single"}[p] }
 
+func (p Precision) element() simd.Type {
+	if p == Double {
+		return simd.F64
+	}
+	return simd.F32
+}
+
 func (p Precision) apply(s *fieldSettings) error {
 	if p == Mixed {
 		return fmt.Errorf("a field is %v or %v, not %v", Single, Double, p)
 	}
-	s.format.Type = map[Precision]simd.Type{Single: simd.F32, Double: simd.F64}[p]
+	s.format.Type = p.element()
 	return nil
 }
 

@@ -1,10 +1,6 @@
 package cell
 
-import (
-	"math"
-
-	"github.com/weft-hpc/weft/simd"
-)
+import "github.com/weft-hpc/weft/simd"
 
 // A list with a wide skin lasts long, but most of its tiles have no pair within the
 // cutoff. So the kernels work on a copy that is pruned to a narrow skin. Pruning costs
@@ -22,7 +18,7 @@ type pruned struct {
 // beginPruning has both lists pruned at the present positions, a chunk at a time as
 // each is needed. They must then have all pairs within the given distance.
 func (p *Pair) beginPruning(covered float64) {
-	p.pruning, p.moved = math.Min(covered, p.cutoff+p.prunedSkin()), [2]float64{}
+	p.pruning = min(covered, p.cutoff+p.prunedSkin())
 	radius := p.pruning + p.radius - p.covered
 	p.calls.prune.Floats(radius * radius)
 	copy(p.seen.Data, p.coords.Data)
