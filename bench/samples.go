@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 )
 
@@ -33,7 +34,8 @@ func (t samples) spread() float64 {
 // collect takes the suite's least number of samples, and goes on for its duration.
 func (s *Suite) collect(ctx context.Context, take func() (float64, error)) (times samples, err error) {
 	for begin := time.Now(); len(times) < max(1, s.Samples) || process.Any(time.Since(begin) < s.Duration); {
-		seconds, err := take()
+		var seconds float64
+		comms.OnMPIThread(func() { seconds, err = take() })
 		if err := process.Agree(cmp.Or(err, ctx.Err())); err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ func measure(b *testing.B, name string, strategies comms.Strategies, step func(*
 	_, count := processes()
 	w := newJob(b, max(2, count), 2)
 	for _, bytes := range []int{8, 2 << 10, 64 << 10, 1 << 20} {
-		b.Run(fmt.Sprint(name, "/", bytes), func(b *testing.B) {
+		timed := func(b *testing.B) {
 			b.SetBytes(int64(bytes))
 			run(b, w, func(c *comms.Comm) error {
 				c.Force(strategies)
@@ -24,7 +24,11 @@ func measure(b *testing.B, name string, strategies comms.Strategies, step func(*
 				c.Barrier()
 				return nil
 			})
-		})
+		}
+		b.Run(fmt.Sprint(name, "/", bytes), func(b *testing.B) { comms.OnMPIThread(func() { timed(b) }) })
+		if count > 1 {
+			b.Run(fmt.Sprint(name, "/", bytes, "/elsewhere"), timed)
+		}
 	}
 }
 

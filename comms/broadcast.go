@@ -13,7 +13,7 @@ func Broadcast[T simd.Element](c *Comm, root int, data []T) {
 	if c.prefersMPI(strategy == BroadcastMPI, strategy == BroadcastAuto, len(bytes), mpiBroadcastBytes) {
 		// MPI does not check that the lengths are equal. The offers do.
 		c.broadcastTree(root, bytes, true)
-		if c.throughMPI(func(n *network, done transfer) { n.queue.Broadcast(bytes, root, done) }) {
+		if c.throughMPI(collective{data: bytes, root: root}) {
 			if c.rank == root {
 				c.count(bytes)
 			}

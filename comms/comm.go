@@ -150,9 +150,7 @@ func (c *Comm) abandonIf(reason error) {
 // progress fetches what other processes have sent.
 func (c *Comm) progress() {
 	if j := c.world.job; j != nil {
-		j.network.lock()
-		j.network.poll()
-		j.network.mutex.Unlock()
+		j.network.progress()
 	}
 }
 
@@ -164,7 +162,7 @@ func (c *Comm) await(seen uint64) {
 	w, start := c.world, time.Since(epoch)
 	w.yieldTurn()
 	if w.job != nil {
-		w.job.network.await(c, seen)
+		w.job.network.await(c.mail, seen, w.poll)
 	} else {
 		c.mail.wait(seen, w.poll)
 	}

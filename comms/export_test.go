@@ -1,5 +1,7 @@
 package comms
 
+import "time"
+
 // SetPieceBytes lowers the size at which messages are cut, until restore is called.
 func SetPieceBytes(n int) (restore func()) {
 	old := pieceBytes
@@ -15,6 +17,7 @@ const MPIBytes = max(mpiBroadcastBytes, mpiPartBytes)
 func (c *Comm) Desert(data []byte, reason string) {
 	c.broadcastTree(0, data, true)
 	c.AllReduce([]float64{0}, Max)
+	time.Sleep(300 * time.Millisecond) // lest rank 0 hear of it before it has begun
 	n := c.world.job.network
 	n.lock()
 	defer n.mutex.Unlock()

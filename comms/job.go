@@ -28,13 +28,15 @@ type job struct {
 	id      uint64
 	// failures holds the last failed Run of each process.
 	failures []atomic.Pointer[failure]
+	news     *signal // for waits that are not for a message
 
 	// These change under the network's mutex.
 	world    *World // nil once closed
 	run      uint64
 	running  bool
-	failed   uint64 // the last Run that failed here
-	reported uint64 // the last Run that failed anywhere else
+	rung     time.Duration // when begin last asked for a poll
+	failed   uint64        // the last Run that failed here
+	reported uint64        // the last Run that failed anywhere else
 }
 
 type failure struct {
@@ -42,15 +44,19 @@ type failure struct {
 	cause *RemoteError
 }
 
-// parting bounds the wait for a failed Run's messages to leave, since a
-// process that is busy must not keep the error from being reported.
-const parting = time.Second
+const (
+	// parting bounds the wait for a failed Run's messages to leave, since a
+	// process that is busy must not keep the error from being reported.
+	parting = time.Second
+	// lookout is how often Runs wake MPI's thread only to hear of failures.
+	lookout = 10 * time.Millisecond
+)
 
 // enter starts this process's part of a job.
 func (n *network) enter(id uint64, ranks, threads int) *World {
 	each := ranks / n.session.Count
 	w := newWorld(n.session.Index*each, each, ranks, threads)
-	w.job = &job{network: n, id: id, world: w, failures: make([]atomic.Pointer[failure], n.session.Count)}
+	w.job = &job{network: n, id: id, world: w, news: newSignal(), failures: make([]atomic.Pointer[failure], n.session.Count)}
 	n.lock()
 	defer n.mutex.Unlock()
 	n.jobs[id] = w.job
@@ -73,9 +79,14 @@ func (j *job) begin() error {
 	n.lock()
 	defer n.mutex.Unlock()
 	// With the polls in end, this lets even a Run without messages hear of a failure.
-	n.poll()
+	if n.onThread() {
+		n.poll()
+	} else if now := time.Since(epoch); now-j.rung > lookout {
+		j.rung = now
+		n.thread.ring()
+	}
 	if j.recovering() {
-		n.pollUntil(j.recovered, forever)
+		n.pollUntil(j.news, j.recovered, forever)
 	}
 	if err := n.ruined(); err != nil {
 		return err
@@ -105,9 +116,10 @@ func (j *job) end(err error) error {
 	defer n.mutex.Unlock()
 	if err == nil {
 		// Nothing drives MPI between Runs, so no transfer may be left half done.
-		for n.poll() {
+		for more := n.onThread(); more; {
+			more = n.poll()
 		}
-		n.pollUntil(func() bool { return n.moving == 0 || j.verdict() != nil }, forever)
+		n.pollUntil(j.news, func() bool { return n.settled() || j.verdict() != nil }, forever)
 		err = j.verdict()
 	}
 	if j.running = false; err == nil {
@@ -120,7 +132,7 @@ func (j *job) end(err error) error {
 		cause = &RemoteError{n.session.Index, err.Error()}
 	}
 	n.announce(envelope{kind: runFailed, job: j.id, run: j.run}, cause)
-	n.pollUntil(func() bool { return n.moving == 0 }, parting)
+	n.pollUntil(j.news, n.settled, parting)
 	return err
 }
 
@@ -182,6 +194,7 @@ func (n *network) ruined() error {
 }
 
 func (n *network) wake() {
+	n.alert()
 	for _, j := range n.jobs {
 		if j.world != nil {
 			j.world.wake()

@@ -106,10 +106,14 @@ func TestJobsDoNotMix(t *testing.T) {
 	var group sync.WaitGroup
 	for salt, w := range []*comms.World{newJob(t, 4, 1), newJob(t, 4, 1), newJob(t, 8, 2)} {
 		group.Go(func() {
-			for range 3 {
+			once := func() {
 				if err := w.Run(func(c *comms.Comm) error { return exchange(c, 100*salt) }); err != nil {
 					t.Error(err)
 				}
+			}
+			for range 3 {
+				once()
+				comms.OnMPIThread(once) // a different job may get it in each process
 			}
 		})
 	}

@@ -18,11 +18,20 @@ type native struct {
 	claimed atomic.Bool
 
 	// These change under the network's mutex.
+	next    collective
+	start   func() // startCollective, bound once
 	in, out mpi.Parts
 	pending bool
 	// stranded means that a collective was left half done, because the processes
 	// fell out of step. MPI is then polled no more: the buffers may have been freed.
 	stranded bool
+}
+
+// collective is an all-to-all of held parts, or else a broadcast.
+type collective struct {
+	held *heldBack
+	data []byte
+	root int
 }
 
 // prefersMPI reports whether so many bytes should go by MPI's own collective.
@@ -31,9 +40,9 @@ func (c *Comm) prefersMPI(forced, auto bool, bytes, least int) bool {
 	return w.job != nil && len(w.comms) == 1 && bytes <= pieceBytes && (forced || auto && bytes >= least)
 }
 
-// throughMPI runs the collective that start posts, unless another job is using
+// throughMPI runs a collective, unless another job is using
 // MPI's collectives in some process. All ranks get the same answer.
-func (c *Comm) throughMPI(start func(n *network, done transfer)) bool {
+func (c *Comm) throughMPI(what collective) bool {
 	n := c.world.job.network
 	c.refusal[0] = 1
 	if n.native.claimed.CompareAndSwap(false, true) {
@@ -44,28 +53,41 @@ func (c *Comm) throughMPI(start func(n *network, done transfer)) bool {
 		return false
 	}
 	begin := time.Since(epoch)
-	n.collect(start)
+	n.collect(what, c.world.job.news)
 	c.traffic.Waiting += time.Since(epoch) - begin
 	c.abandonIf(nil)
 	return true
 }
 
 // collect returns when the collective is complete, or the network is ruined.
-func (n *network) collect(start func(n *network, done transfer)) {
+func (n *network) collect(what collective, news *signal) {
 	n.lock()
 	defer n.mutex.Unlock()
 	if n.ruined() != nil {
 		return
 	}
 	n.moving++
-	n.native.pending = true
-	start(n, transfer{role: collecting})
+	n.native.next, n.native.pending = what, true
+	n.order(n.native.start)
 	complete := func() bool { return !n.native.pending }
-	n.pollUntil(func() bool { return complete() || n.ruined() != nil }, forever)
-	if !n.pollUntil(complete, parting) {
-		n.native.stranded = true
-		return
+	n.pollUntil(news, func() bool { return complete() || n.ruined() != nil }, forever)
+	n.native.stranded = !n.pollUntil(news, complete, parting)
+}
+
+func (n *network) startCollective() {
+	switch what, done := n.native.next, (transfer{role: collecting}); {
+	case n.halted():
+	case what.held == nil:
+		n.queue.Broadcast(what.data, what.root, done)
+	default:
+		n.session.Describe(&n.native.in, what.held.in)
+		n.session.Describe(&n.native.out, what.held.out)
+		n.queue.AllToAll(&n.native.in, &n.native.out, done)
 	}
+}
+
+func (n *network) endCollective() {
+	n.native.next, n.native.pending = collective{}, false
 	n.session.Release(&n.native.in)
 	n.session.Release(&n.native.out)
 }

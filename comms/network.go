@@ -9,10 +9,8 @@ import (
 	"github.com/weft-hpc/weft/simd"
 )
 
-// network carries the messages of all jobs between processes. It has no thread
-// of its own: a rank that sends or waits calls MPI itself, under the mutex.
-// Handing each call to another thread on the same core costs many times the
-// latency of a message.
+// network carries the messages of all jobs between processes. Only its thread
+// calls MPI. Other goroutines leave it messages and errands.
 //
 // Every message starts with an envelope, and one posted receive takes them all,
 // in each sender's order. A short body shares the envelope's MPI message. A long
@@ -21,7 +19,9 @@ type network struct {
 	session  *mpi.Session
 	departed []atomic.Pointer[RemoteError] // the processes that are in Finish
 	ruin     atomic.Pointer[RemoteError]   // why no Run can succeed any more
-	drivers  drivers
+	thread   thread
+	outbox   outbox
+	running  atomic.Int32 // the goroutines that are in a task or wait for MPI
 
 	founding sync.Mutex
 	founders *World // one rank in each process, to agree on new jobs
@@ -30,6 +30,8 @@ type network struct {
 	wanted      atomic.Int32 // how many goroutines wait for the mutex
 	mutex       sync.Mutex
 	queue       *mpi.Queue[transfer]
+	errands     []func()  // calls that the next poll makes
+	watchers    []*signal // to raise when something has completed
 	jobs        map[uint64]*job
 	slot        [envelopeWords + shortBytes/8]uint64
 	listening   bool // whether a receive into slot is posted
@@ -91,69 +93,29 @@ const (
 func newNetwork(session *mpi.Session) *network {
 	n := &network{
 		session: session, queue: mpi.NewQueue[transfer](session), jobs: map[uint64]*job{},
+		thread:   thread{bell: make(chan struct{}, 1), left: make(chan outcome, 1)},
 		departed: make([]atomic.Pointer[RemoteError], session.Count),
 	}
+	n.native.start = n.startCollective
 	n.founders = n.enter(0, session.Count, 1)
 	return n
 }
 
-func (j *job) send(c *Comm, to int, tag Tag, data []byte) {
-	n, process := j.network, to/len(c.world.comms)
-	var body []uint64
-	short := data
-	if len(data) > shortBytes {
-		body, short = c.buffer(wordsFor(len(data))), nil
-		copy(simd.Bytes(body), data)
-	}
-	head := c.buffer(envelopeWords + wordsFor(len(short)))
-	*envelopeOf(head) = envelope{letter, j.id, j.run, int64(n.session.Index), int64(c.rank), int64(to), int64(tag), int64(len(data))}
-	copy(simd.Bytes(head[envelopeWords:]), short)
+// order has the thread make MPI calls, after the sends that came before. The
+// caller holds the mutex, and goes on to wait or rings.
+func (n *network) order(errand func()) { n.errands = append(n.errands, errand) }
 
-	n.lock()
-	defer n.mutex.Unlock()
-	n.balance++
-	n.ship(simd.Bytes(head)[:8*envelopeWords+len(short)], process, envelopeTag, transfer{sending, c, head})
-	if body != nil {
-		// Pieces complete in any order, so a buffer in several is left to the collector.
-		done := transfer{role: sending}
-		if len(data) <= pieceBytes {
-			done = transfer{sending, c, body}
-		}
-		for at := 0; at < len(data); at += pieceBytes {
-			n.ship(simd.Bytes(body)[at:min(at+pieceBytes, len(data))], process, bodyTag, done)
-		}
-	}
-	// A poll reads every pending request, so a burst polls at doubling intervals.
-	if n.moving > n.backlog {
-		n.poll()
-	}
-}
-
-func (n *network) ship(data []byte, process, tag int, done transfer) {
-	n.moving++
-	n.queue.Send(data, process, tag, done)
-}
-
-// announce tells all other processes of a failure. The text is cut to one short
-// message, which needs no help from its receiver.
-func (n *network) announce(e envelope, cause *RemoteError) {
-	text := cause.Message[:min(len(cause.Message), shortBytes)]
-	e.process, e.from, e.size = int64(n.session.Index), int64(cause.Process), int64(len(text))
-	words := make([]uint64, envelopeWords+wordsFor(len(text)))
-	*envelopeOf(words) = e
-	copy(simd.Bytes(words[envelopeWords:]), text)
-	for p := range n.session.Count {
-		if p != n.session.Index {
-			n.balance++
-			n.ship(simd.Bytes(words), p, envelopeTag, transfer{role: sending})
-		}
-	}
-}
+// halted reports whether MPI must make no more progress.
+func (n *network) halted() bool { return n.ended || n.native.stranded }
 
 // poll lets MPI make progress, and reports whether anything completed. The
-// caller holds the mutex.
+// caller is MPI's thread, and holds the mutex.
 func (n *network) poll() bool {
-	if n.ended || n.native.stranded {
+	n.flush()
+	for _, errand := range n.errands {
+		errand()
+	}
+	if n.errands = n.errands[:0]; n.halted() {
 		return false
 	}
 	// Posting here, and not on arrival, lets a reply leave first.
@@ -172,7 +134,7 @@ func (n *network) poll() bool {
 			n.counting = false
 		case collecting:
 			n.moving--
-			n.native.pending = false
+			n.endCollective()
 		case sending:
 			if n.moving--; t.comm != nil {
 				t.comm.recycle(t.words)
@@ -183,7 +145,9 @@ func (n *network) poll() bool {
 			}
 		}
 	}
-	n.backlog = 2*n.moving + 16
+	if n.backlog = 2*n.moving + 16; len(done) > 0 {
+		n.alert()
+	}
 	return len(done) > 0
 }
 

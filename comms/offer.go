@@ -80,11 +80,7 @@ func (c *Comm) exchangeHeld() {
 	if len(h.in) == 0 {
 		return
 	}
-	done := c.throughMPI(func(n *network, done transfer) {
-		n.session.Describe(&n.native.in, h.in)
-		n.session.Describe(&n.native.out, h.out)
-		n.queue.AllToAll(&n.native.in, &n.native.out, done)
-	})
+	done := c.throughMPI(collective{held: h})
 	for to, part := range h.out {
 		switch {
 		case len(part) == 0:

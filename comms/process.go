@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/weft-hpc/weft/internal/mpi"
 )
 
 const (
@@ -21,11 +19,10 @@ var started atomic.Pointer[network]
 
 // connect returns nil for a process that is alone.
 var connect = sync.OnceValues(func() (*network, error) {
-	session, err := mpi.Start()
-	if session == nil {
+	n, err := startNetwork()
+	if n == nil {
 		return nil, err
 	}
-	n := newNetwork(session)
 	started.Store(n)
 	if err := n.watchNeighbour(); err != nil {
 		return nil, err
@@ -57,41 +54,63 @@ func Finish(failed bool) {
 func (n *network) finish(failed bool) {
 	n.lock()
 	defer n.mutex.Unlock()
+	news := newSignal()
+	within := func(limit time.Duration, done func() bool) bool { return n.pollUntil(news, done, limit) }
 	if n.native.stranded {
 		// MPI cannot end with a collective half done. The others get time to print.
 		time.Sleep(loitering)
-		n.session.Abort(1)
+		n.abort()
 	}
 	n.beginCensus()
-	if failed || !n.pollUntil(n.censusDone, loitering) {
+	if failed || !within(loitering, n.censusDone) {
 		text := "it finished while another process was waiting for it"
 		if failed {
 			text = "it failed and has ended"
 		}
 		n.announce(envelope{kind: farewell}, &RemoteError{n.session.Index, text})
 	}
-	if failed && !n.pollUntil(n.censusDone, grace) {
-		n.session.Abort(1)
+	if failed && !within(grace, n.censusDone) {
+		n.abort()
 	}
-	n.pollUntil(n.censusDone, forever)
+	within(forever, n.censusDone)
 
 	// All are here, so nothing more is sent. MPI must not end with messages in flight.
 	n.ruin.Store(&RemoteError{n.session.Index, "MPI has been finished"})
 	for inFlight := true; inFlight; inFlight = n.census[0] != 0 {
 		n.beginCensus()
-		n.pollUntil(n.censusDone, forever)
+		within(forever, n.censusDone)
 	}
-	n.deaf = true
-	n.queue.Cancel(func(t transfer) bool { return t.role == listening })
-	n.pollUntil(func() bool { return n.queue.Len() == 0 }, forever)
-	n.session.Finalize()
-	n.ended = true
+	n.order(func() {
+		n.deaf = true
+		n.queue.Cancel(func(t transfer) bool { return t.role == listening })
+		n.alert()
+	})
+	within(forever, func() bool { return n.deaf && n.queue.Len() == 0 })
+	n.order(func() {
+		n.session.Finalize()
+		n.ended = true
+		n.alert()
+	})
+	within(forever, func() bool { return n.ended })
+}
+
+// abort ends the job with status 1, and does not return. The caller holds the mutex.
+func (n *network) abort() {
+	n.order(func() {
+		if !n.ended {
+			n.session.Abort(1)
+		}
+	})
+	n.pollUntil(newSignal(), func() bool { return false }, forever)
 }
 
 // beginCensus starts to count the envelopes in flight among all processes.
 func (n *network) beginCensus() {
-	n.census[0], n.counting = float64(n.balance), true
-	n.queue.Sum(n.census[:], transfer{role: counting})
+	n.counting = true
+	n.order(func() {
+		n.census[0] = float64(n.balance)
+		n.queue.Sum(n.census[:], transfer{role: counting})
+	})
 }
 
 func (n *network) censusDone() bool { return !n.counting }

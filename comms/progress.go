@@ -3,47 +3,12 @@ package comms
 import (
 	"math"
 	"runtime"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/weft-hpc/weft/internal/mpi"
 )
 
-// drivers picks one of the waiting ranks to poll MPI for all of them.
-type drivers struct {
-	mutex   sync.Mutex
-	busy    bool
-	standby []*Comm
-}
-
-// claim makes c the driver, or else puts it on standby.
-func (d *drivers) claim(c *Comm) bool {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if d.busy {
-		d.standby = append(d.standby, c)
-		return false
-	}
-	d.busy = true
-	return true
-}
-
-// leave ends c's wait, and wakes a successor if nobody drives.
-func (d *drivers) leave(c *Comm) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if i := slices.Index(d.standby, c); i >= 0 {
-		d.standby = slices.Delete(d.standby, i, i+1)
-	} else {
-		d.busy = false
-	}
-	if !d.busy && len(d.standby) > 0 {
-		d.standby[0].mail.raise()
-	}
-}
-
-// lock takes the mutex ahead of the driver, which would otherwise win it back
+// lock takes the mutex ahead of the poller, which would otherwise win it back
 // at once.
 func (n *network) lock() {
 	if !n.mutex.TryLock() {
@@ -53,51 +18,90 @@ func (n *network) lock() {
 	}
 }
 
-// await drives MPI, or lets another rank do so, until c's mail count changes.
-func (n *network) await(c *Comm, seen uint64) {
-	defer n.drivers.leave(c)
-	if !n.drivers.claim(c) {
-		c.mail.wait(seen, c.world.poll)
-		return
-	}
-	// Ranks without a thread each need this one as soon as their mail is in.
-	crowded := !c.world.poll
-	for wait := (backoff{}); c.mail.count.Load() == seen; {
-		active, moving := false, true
-		if n.wanted.Load() == 0 && n.mutex.TryLock() {
-			active, moving = n.poll(), n.moving > 0
-			n.mutex.Unlock()
-		} else {
+// drive polls MPI, at least once, until done holds. The caller is MPI's thread.
+func (n *network) drive(done func() bool) {
+	for wait := (backoff{}); ; {
+		if n.wanted.Load() > 0 || !n.mutex.TryLock() {
 			runtime.Gosched()
+			continue
 		}
-		if crowded && c.mail.count.Load() == seen {
+		active, moving := n.poll(), n.moving > 0
+		if n.mutex.Unlock(); done() {
+			return
+		}
+		// Yielding a locked thread is dear, so it is kept for ranks that lack a processor.
+		if ready := int(n.running.Load() - awaited.Load()); ready > 0 && ready >= runtime.GOMAXPROCS(0) {
 			runtime.Gosched()
 		}
 		wait.pause(n.session, active, moving)
 	}
 }
 
+// await has MPI polled for a rank until a count is no longer seen. It may spin
+// if the rank has a processor to itself.
+func (n *network) await(s *signal, seen uint64, spin bool) {
+	if n.onThread() {
+		n.running.Add(-1)
+		n.drive(func() bool { return s.count.Load() != seen })
+		n.running.Add(1)
+		return
+	}
+	s.expect(seen)
+	n.thread.ring()
+	// A thread without a guest has no processor until a rank gives one up.
+	s.wait(seen, spin && n.thread.lent.Load())
+}
+
+// awaitAside is await for a goroutine that may not count as running.
+func (n *network) awaitAside(s *signal, seen uint64) {
+	n.running.Add(1)
+	n.await(s, seen, false)
+	n.running.Add(-1)
+}
+
+// progress has MPI polled once: now if the caller is its thread, and else soon.
+func (n *network) progress() {
+	if n.onThread() {
+		n.lock()
+		n.poll()
+		n.mutex.Unlock()
+	} else {
+		n.thread.ring()
+		runtime.Gosched()
+	}
+}
+
 const forever = time.Duration(math.MaxInt64)
 
-// pollUntil drives MPI until done holds or the time is up, and reports which.
-// The caller holds the mutex, which is released between polls.
-func (n *network) pollUntil(done func() bool, limit time.Duration) bool {
+// pollUntil has MPI polled until done holds or the time is up, and reports which.
+// The caller holds the mutex, which is released meanwhile, and lends a signal.
+func (n *network) pollUntil(news *signal, done func() bool, limit time.Duration) bool {
 	if done() {
 		return true
 	}
-	for start, wait := time.Now(), (backoff{}); ; {
-		active := n.poll()
-		if done() {
-			return true
-		}
-		if limit != forever && time.Since(start) > limit {
+	start := time.Since(epoch)
+	if limit != forever {
+		defer time.AfterFunc(limit, news.raise).Stop()
+	}
+	for !done() {
+		seen := news.count.Load()
+		if limit != forever && time.Since(epoch)-start >= limit {
 			return false
 		}
-		moving := n.moving > 0
+		n.watchers = append(n.watchers, news)
 		n.mutex.Unlock()
-		wait.pause(n.session, active, moving)
+		n.awaitAside(news, seen)
 		n.lock()
 	}
+	return true
+}
+
+// alert has all in pollUntil look again. The caller holds the mutex.
+func (n *network) alert() {
+	for _, news := range n.watchers {
+		news.raise()
+	}
+	n.watchers = n.watchers[:0]
 }
 
 // backoff paces a poller. It spins for about as long as a reply takes. Then it

@@ -13,6 +13,7 @@ const patience = 300 * time.Microsecond
 // signal counts events for one waiter.
 type signal struct {
 	count  atomic.Uint64
+	goal   atomic.Uint64 // the count that ends a wait which awaited includes, or 0
 	asleep atomic.Bool
 	wake   chan struct{}
 	_      [64]byte // keeps neighbours off the cache line that the waiter polls
@@ -21,12 +22,33 @@ type signal struct {
 func newSignal() *signal { return &signal{wake: make(chan struct{}, 1)} }
 
 func (s *signal) raise() {
-	s.count.Add(1)
+	s.reach(s.count.Add(1))
 	if s.asleep.Load() {
 		select {
 		case s.wake <- struct{}{}:
 		default:
 		}
+	}
+}
+
+// awaited counts the signals whose waiters need MPI polled. The event itself takes
+// a signal off, so the poller knows that it can stop before the waiter has run.
+var awaited atomic.Int32
+
+// expect includes the signal in awaited until its count is no longer seen.
+func (s *signal) expect(seen uint64) {
+	awaited.Add(1)
+	if s.goal.Swap(seen+1) != 0 { // the last wait ended before its event came to reach
+		awaited.Add(-1)
+	}
+	if s.count.Load() != seen {
+		s.reach(seen + 1)
+	}
+}
+
+func (s *signal) reach(count uint64) {
+	if s.goal.Load() == count && s.goal.CompareAndSwap(count, 0) {
+		awaited.Add(-1)
 	}
 }
 

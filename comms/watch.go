@@ -67,6 +67,6 @@ func (n *network) watch(p *os.Process, index int) {
 	defer n.mutex.Unlock()
 	if !n.ended {
 		fmt.Fprintln(os.Stderr, cause)
-		n.session.Abort(1)
+		n.abort()
 	}
 }

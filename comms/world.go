@@ -132,12 +132,20 @@ func (w *World) Close() {
 func (w *World) dispatch(task func(*Comm) error, own func()) {
 	w.task = task
 	goal := w.done.count.Load() + uint64(len(w.comms)-1)
+	networked := w.job != nil && task != nil
+	if networked {
+		w.job.network.running.Add(int32(len(w.comms)))
+	}
 	for _, c := range w.comms[1:] {
 		c.start.raise()
 	}
 	own()
 	for seen := w.done.count.Load(); seen != goal; seen = w.done.count.Load() {
-		w.done.wait(seen, w.poll)
+		if networked && w.job.network.onThread() { // the other ranks have no one else to call MPI
+			w.job.network.awaitAside(w.done, seen)
+		} else {
+			w.done.wait(seen, w.poll)
+		}
 	}
 	w.task = nil
 }
@@ -185,7 +193,9 @@ func (c *Comm) perform() {
 	w := c.world
 	w.takeTurn()
 	defer func() {
-		w.yieldTurn()
+		if w.yieldTurn(); w.job != nil {
+			w.job.network.running.Add(-1)
+		}
 		if r := recover(); r != nil && r != (abandoned{}) {
 			w.fail(&PanicError{c.rank, r, debug.Stack()})
 		}

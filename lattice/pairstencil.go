@@ -11,6 +11,7 @@ import (
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/funnel"
 	"github.com/weft-hpc/weft/lattice/internal/cell"
 	"github.com/weft-hpc/weft/simd"
 )
@@ -101,6 +102,7 @@ type PairStencil struct {
 	particles *Particles
 	compiled  *cell.Stencil
 	pairs     []*cell.Pair // of this process's ranks
+	onRanks   func(func(*comms.Comm) error) error
 
 	// The arguments of forces.
 	field  int
@@ -160,7 +162,7 @@ func (p *Particles) NewPairStencil(potential expr.Expr, r *expr.Symbol, o PairOp
 	if err := process.Agree(err); err != nil {
 		return nil, err
 	}
-	s := &PairStencil{particles: p, compiled: compiled}
+	s := &PairStencil{particles: p, compiled: compiled, onRanks: funnel.Bind(p.world.Run)}
 	first, _ := p.world.Local()
 	for _, store := range p.local() {
 		s.pairs = append(s.pairs, compiled.On(store))
@@ -204,7 +206,7 @@ func (s *PairStencil) run(task func(*comms.Comm) error) error {
 			return err
 		}
 	}
-	if err := s.particles.world.Run(task); err != nil || s.pairs[0].Lost == nil {
+	if err := s.onRanks(task); err != nil || s.pairs[0].Lost == nil {
 		return err
 	}
 	return s.pairs[0].Lost

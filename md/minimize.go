@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
 	"github.com/weft-hpc/weft/lattice"
@@ -62,8 +63,8 @@ func Minimize(ctx context.Context, state *State, config Config, goal Goal) (Mini
 	if err := s.separate(); err != nil {
 		return Minimum{}, err
 	}
-	m, err := s.descend(ctx, goal)
-	if err != nil {
+	var m Minimum
+	if comms.OnMPIThread(func() { m, err = s.descend(ctx, goal) }); err != nil {
 		return m, err
 	}
 	state.Position, state.Image = make([][3]float64, len(state.ID)), make([][3]int32, len(state.ID))

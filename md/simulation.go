@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/funnel"
 	"github.com/weft-hpc/weft/lattice"
 )
 
@@ -19,6 +20,7 @@ type Simulation struct {
 	overlap bool
 
 	integrator integrator
+	advance    func(leg) error // runTo, on MPI's thread
 	// measure sums the energy of the forces on single atoms, and motion.
 	measure []lattice.Line
 	motion  expr.Value // the sum of m v v, as xx, yy, zz, xy, xz and yz
@@ -57,7 +59,9 @@ func newSimulation(state *State, config Config) (*Simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Simulation{system: system, parameters: system.parameters()}, nil
+	s := &Simulation{system: system, parameters: system.parameters()}
+	s.advance = funnel.Bind(func(l leg) error { return s.runTo(l.ctx, l.end) })
+	return s, nil
 }
 
 // start places the atoms and measures them.
@@ -120,7 +124,7 @@ func (s *Simulation) Run(ctx context.Context, steps int64) error {
 		for _, o := range s.observers {
 			last = min(last, s.step+o.every-s.step%o.every)
 		}
-		if err := s.runTo(ctx, last); err != nil {
+		if err := s.advance(leg{ctx, last}); err != nil {
 			return s.fail(err)
 		}
 		for _, o := range s.observers {
@@ -140,6 +144,12 @@ func (s *Simulation) Run(ctx context.Context, steps int64) error {
 
 // stopEvery is the steps between two times that processes agree on whether to stop.
 const stopEvery = 10
+
+// leg is the arguments of runTo.
+type leg struct {
+	ctx context.Context
+	end int64
+}
 
 // runTo stops at the given step, or earlier if ctx is cancelled.
 func (s *Simulation) runTo(ctx context.Context, end int64) error {

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/lattice"
 )
 
@@ -100,7 +101,7 @@ func Lanczos(ctx context.Context, a Operator, like *lattice.Field, search Search
 		krylov: newKrylov(newBasis(vectors, candidate, search.Seed), newFilter(a, in, candidate)), Search: search, goal: goal,
 		values: make([]float64, search.Count), residuals: make([]float64, search.Count),
 	}
-	err = l.converge(ctx)
+	comms.OnMPIThread(func() { err = l.converge(ctx) })
 	if errors.Is(err, errNotFinite) {
 		return nil, &NotConverged{Result{l.steps, math.NaN()}, goal.Tolerance, NotFinite}
 	}

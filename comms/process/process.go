@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/weft-hpc/weft/comms"
+	"github.com/weft-hpc/weft/internal/funnel"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -29,7 +30,7 @@ func Lost(err error) LostError { return LostError{err} }
 
 type job struct {
 	index, count int
-	world        *comms.World // with one rank for each process; nil alone
+	run          func(func(*comms.Comm) error) error // on one rank in each process; nil alone
 	err          error
 }
 
@@ -38,7 +39,9 @@ var current = sync.OnceValue(func() (j job) {
 		return job{count: 1, err: j.err}
 	}
 	if j.count > 1 {
-		j.world, j.err = comms.NewJob(j.count, 1)
+		var world *comms.World
+		world, j.err = comms.NewJob(j.count, 1)
+		j.run = funnel.Bind(world.Run)
 	}
 	return j
 })
@@ -50,7 +53,8 @@ func Start() error { return current().err }
 // Main runs a program that may be started by an MPI launcher, and returns when
 // all processes have finished. Only process 0 keeps its standard output. If MPI
 // cannot be loaded, or another process fails, Main prints why and exits. A panic
-// ends the whole job, which not every launcher would see to.
+// ends the whole job, which not every launcher would see to. Where processes share
+// cores, Main lowers GOMAXPROCS to this one's part, unless the environment sets it.
 func Main(run func()) {
 	err := Start()
 	if err == nil && Index() != 0 {
@@ -77,6 +81,7 @@ func Main(run func()) {
 		}
 	}()
 	if err == nil {
+		keepToOwnCores()
 		run()
 	}
 }
@@ -91,7 +96,7 @@ func Count() int { return current().count }
 func Share(n int) (first, end int) { return n * Index() / Count(), n * (Index() + 1) / Count() }
 
 func mustRun(task func(*comms.Comm) error) {
-	if err := current().world.Run(task); err != nil {
+	if err := current().run(task); err != nil {
 		panic(LostError{err})
 	}
 }

@@ -8,7 +8,7 @@
 //	}
 //	session.Finalize()
 //
-// MPI runs at MPI_THREAD_SERIALIZED: the caller must see to it that no two
-// calls overlap, except for [Session.Yield] and [Session.Nap]. The default error
-// handler stays in place, so a failed call ends the job with MPI's message.
+// MPI runs at MPI_THREAD_FUNNELED: the thread that called [Start] must make every
+// call, except for [Session.OnMainThread]. The default error handler stays in place,
+// so a failed call ends the job with MPI's message.
 package mpi

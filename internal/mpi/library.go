@@ -17,7 +17,7 @@ type abi struct {
 	handleBytes                  int // of a request, a datatype or a communicator
 }
 
-const threadSerialized = 2 // MPI_THREAD_SERIALIZED in both families
+const threadFunneled = 1 // MPI_THREAD_FUNNELED in both families
 
 var mpichABI = abi{
 	world: 0x44000000, byteType: 0x4c00010d, double: 0x4c00080b, sum: 0x58000003,
@@ -102,7 +102,7 @@ var enter = invoke
 // call passes integers and addresses. The caller keeps the memory behind an
 // address on the heap and reachable.
 func (l *library) call(function uintptr, arguments ...uintptr) int32 {
-	return enter(function, l.arguments[:copy(l.arguments[:], arguments)])
+	return int32(enter(function, l.arguments[:copy(l.arguments[:], arguments)]))
 }
 
 // handle returns element i of an array of handles.

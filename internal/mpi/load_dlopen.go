@@ -17,7 +17,7 @@ func symbol(library uintptr, name string) uintptr {
 
 func systemSymbol(name string) uintptr { return symbol(purego.RTLD_DEFAULT, name) }
 
-func invoke(function uintptr, arguments []uintptr) int32 {
+func invoke(function uintptr, arguments []uintptr) uintptr {
 	result, _, _ := purego.SyscallN(function, arguments...)
-	return int32(result)
+	return result
 }

@@ -16,4 +16,4 @@ func symbol(uintptr, string) uintptr { return 0 }
 
 func systemSymbol(string) uintptr { return 0 }
 
-func invoke(uintptr, []uintptr) int32 { panic("mpi: no library is loaded") }
+func invoke(uintptr, []uintptr) uintptr { panic("mpi: no library is loaded") }

@@ -13,29 +13,23 @@ type Session struct {
 	Index, Count int // this process and the size of MPI_COMM_WORLD
 
 	*library
-	yield, sleep uintptr
+	yield, sleep, self uintptr
 	// bulk is a copy of MPI_COMM_WORLD for the collectives that carry data, so
 	// that one which is never completed cannot be matched with [Queue.Sum].
-	bulk uintptr
-	// mainThread takes the calls that belong to the thread that started MPI.
-	mainThread chan func()
+	bulk       uintptr
+	mainThread uintptr // a pthread_t
 }
 
 // Start loads and starts MPI. It returns nil, and loads nothing, unless a
-// launcher has started several processes. A process may call it once.
+// launcher has started several processes. A process may call it once, from a
+// goroutine that is locked to its thread.
 func Start() (*Session, error) {
 	l, err := detect(os.Getenv)
 	if err != nil || l.count == 1 {
 		return nil, err
 	}
-	s := &Session{mainThread: make(chan func())}
-	go func() {
-		runtime.LockOSThread()
-		for call := range s.mainThread {
-			call()
-		}
-	}()
-	s.onMainThread(func() { keepSignals(func() { err = s.start(l) }) })
+	s := &Session{}
+	keepSignals(func() { err = s.start(l) })
 	if err != nil || s.Count == 1 {
 		return nil, err
 	}
@@ -50,9 +44,10 @@ func (s *Session) start(l launch) (err error) {
 	if s.library, err = loadFirst(names); err != nil {
 		return fmt.Errorf("a launcher started this process, but MPI cannot be loaded (%w): %s", err, matchAdvice)
 	}
-	s.yield, s.sleep = systemSymbol("sched_yield"), systemSymbol("usleep")
+	s.yield, s.sleep, s.self = systemSymbol("sched_yield"), systemSymbol("usleep"), systemSymbol("pthread_self")
+	s.mainThread = invoke(s.self, nil)
 	number := uintptr(unsafe.Pointer(&s.number))
-	if code := s.call(s.initThread, 0, 0, threadSerialized, number); code != 0 {
+	if code := s.call(s.initThread, 0, 0, threadFunneled, number); code != 0 {
 		return fmt.Errorf("%s failed to start, with code %d: %s", s.name, code, matchAdvice)
 	}
 	level := s.number
@@ -60,8 +55,8 @@ func (s *Session) start(l launch) (err error) {
 	s.Index = int(s.number)
 	s.call(s.size, s.world, number)
 	s.Count = int(s.number)
-	if err = l.confirm(s.name, s.Index, s.Count); err == nil && level < threadSerialized {
-		err = fmt.Errorf("%s does not offer MPI_THREAD_SERIALIZED", s.name)
+	if err = l.confirm(s.name, s.Index, s.Count); err == nil && level < threadFunneled {
+		err = fmt.Errorf("%s does not offer MPI_THREAD_FUNNELED", s.name)
 	}
 	if err != nil || s.Count == 1 {
 		s.call(s.finalize)
@@ -72,23 +67,17 @@ func (s *Session) start(l launch) (err error) {
 	return nil
 }
 
-func (s *Session) onMainThread(call func()) {
-	done := make(chan struct{})
-	s.mainThread <- func() {
-		call()
-		close(done)
-	}
-	<-done
-}
+// OnMainThread reports whether the caller runs on the thread that started MPI.
+func (s *Session) OnMainThread() bool { return invoke(s.self, nil) == s.mainThread }
 
 // Finalize ends MPI. It is collective, and no request may be pending.
-func (s *Session) Finalize() { s.onMainThread(func() { s.call(s.finalize) }) }
+func (s *Session) Finalize() { s.call(s.finalize) }
 
 // Abort ends every process of the job with the given exit status.
 func (s *Session) Abort(status int) {
 	// MPICH waits for srun's answer, and gets none if srun is ending the step already.
 	time.AfterFunc(2*time.Second, func() { os.Exit(status) })
-	s.onMainThread(func() { s.call(s.abort, s.world, uintptr(status)) })
+	s.call(s.abort, s.world, uintptr(status))
 }
 
 // Yield offers the core to another process.

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -16,25 +15,20 @@ import (
 
 const watchVariable = "WEFT_TEST_WATCH"
 
-// TestWatchedJob records the OS thread of every MPI call, and checks what
-// MPI_THREAD_SERIALIZED demands: no two calls overlap, and the thread that
-// started MPI ends it.
+// TestWatchedJob records the OS thread of every MPI call, from start to end, while
+// jobs run at once, borrow MPI's thread and fail.
 func TestWatchedJob(t *testing.T) {
 	if os.Getenv(watchVariable) == "" {
 		t.Skip("needs a launcher")
 	}
-	var inside sync.Mutex
-	var overlaps atomic.Int64
-	var threads []int
+	var mutex sync.Mutex
+	calls := map[int]int{}
 	mpi.Watch(func(call func()) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		if !inside.TryLock() {
-			overlaps.Add(1)
-			inside.Lock()
-		}
-		defer inside.Unlock()
-		threads = append(threads, syscall.Gettid())
+		mutex.Lock()
+		calls[syscall.Gettid()]++
+		mutex.Unlock()
 		call()
 	})
 	var group sync.WaitGroup
@@ -43,23 +37,27 @@ func TestWatchedJob(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		group.Go(func() {
-			defer w.Close()
+		work := func() {
 			if err := w.Run(chatter); err != nil {
 				t.Error(err)
 			}
+			if err := w.Run(func(c *comms.Comm) error { c.Barrier(); return os.ErrClosed }); err == nil {
+				t.Error("a failure is lost")
+			}
+		}
+		group.Go(func() {
+			defer w.Close()
+			work()
+			comms.OnMPIThread(work)
 		})
 	}
 	group.Wait()
 	comms.Finish(t.Failed())
 
-	calls := map[int]int{}
-	for _, thread := range threads {
-		calls[thread]++
-	}
-	t.Log("calls by thread:", calls)
-	if first, last := threads[0], threads[len(threads)-1]; first != last || overlaps.Load() > 0 {
-		t.Errorf("thread %d started MPI, thread %d ended it, and %d calls overlapped", first, last, overlaps.Load())
+	mutex.Lock()
+	defer mutex.Unlock()
+	if len(calls) != 1 {
+		t.Error("calls by thread:", calls)
 	}
 }
 
@@ -70,11 +68,12 @@ func chatter(c *comms.Comm) error {
 		c.AllReduce(values[:1], comms.Sum)
 		comms.Broadcast(c, 0, values)
 		comms.AllGather(c, parts, values)
+		comms.TryReceive[byte](c, 0, 0)
 	}
 	return nil
 }
 
-func TestCallsAreSerialized(t *testing.T) {
+func TestOneThreadMakesEveryCall(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, l mpitest.Launcher) {
 		l.Env = []string{watchVariable + "=1", "GOMAXPROCS=4"}
 		output, err := l.Test(t, 2, "TestWatchedJob")

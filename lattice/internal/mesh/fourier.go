@@ -64,9 +64,11 @@ func (f *Field) Fourier(axes []int, inverse bool) (err error) {
 	if err := process.Agree(err); err != nil {
 		return err
 	}
-	for i, axis := range axes {
-		m.run(m.newJob(func(w worker) { sweeps[w.id][i].do(w) }), small(axis))
-	}
+	comms.OnMPIThread(func() {
+		for i, axis := range axes {
+			m.run(m.newJob(func(w worker) { sweeps[w.id][i].do(w) }), small(axis))
+		}
+	})
 	return nil
 }
 

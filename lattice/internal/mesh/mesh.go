@@ -7,6 +7,7 @@ import (
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/comms/process"
 	"github.com/weft-hpc/weft/internal/clock"
+	"github.com/weft-hpc/weft/internal/funnel"
 	"github.com/weft-hpc/weft/simd"
 )
 
@@ -18,6 +19,8 @@ type Mesh struct {
 	compile func(*simd.Program) *asm.Kernel
 	world   *comms.World
 	team    int
+	// exchange runs a pass that sends messages.
+	exchange func(*pass) error
 	// This process has the ranks from first to end. Others' parts have no memory.
 	first, end int
 	// Clocks times each worker, where it is not nil.
@@ -37,7 +40,7 @@ func New(extents []int, ranks comms.Cartesian, threads int, target simd.Target, 
 	world, err := comms.NewJob(team*ranks.Size(), threads)
 	first, end := process.Share(ranks.Size())
 	return &Mesh{layout: newLayout(extents, ranks, target.Lanes(simd.F32)), target: target, compile: compile, outgoing: make([][]byte, ranks.Size()),
-		world: world, team: team, first: first, end: end,
+		world: world, team: team, exchange: funnel.Bind((*pass).sweep), first: first, end: end,
 		plans: map[string]*plan{}, tables: map[table][]simd.Array[byte]{}, spares: map[spareKey]*Field{}}, err
 }
 

@@ -138,6 +138,13 @@ func (p *pass) races(f *Field, r read) bool {
 }
 
 func (p *pass) run() error {
+	if p.plan.local {
+		return p.sweep()
+	}
+	return p.mesh.exchange(p)
+}
+
+func (p *pass) sweep() error {
 	m, small := p.mesh, p.plan.small
 	for i, f := range p.fillers {
 		for rank := range m.local {
