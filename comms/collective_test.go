@@ -38,6 +38,9 @@ func onAllSizes(t *testing.T, task func(*comms.Comm) error) {
 	for _, ranks := range []int{1, 2, 3, 4, 7, 8, 12, 22, 64} {
 		if ranks%count == 0 {
 			run(t, newJob(t, ranks, 2), task)
+			if count > 1 && ranks > count && ranks <= 8 { // a guest makes these coroutines
+				run(t, newJob(t, ranks, 1), task)
+			}
 		}
 	}
 }

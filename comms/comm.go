@@ -28,7 +28,8 @@ type Comm struct {
 	world       *World
 	rank        int
 	start, mail *signal
-	lent        []uint64 // what the last Receive returned
+	coroutine   *coroutine // nil while the rank is a goroutine of its own
+	lent        []uint64   // what the last Receive returned
 	traffic     Traffic
 
 	forced        Strategies
@@ -104,7 +105,11 @@ func TryReceive[T simd.Element](c *Comm, from int, tag Tag) ([]T, bool) {
 	m, ok := c.take(from, tag)
 	if !ok && !w.poll {
 		w.yieldTurn()
-		runtime.Gosched()
+		if c.coroutine != nil {
+			c.coroutine.wait(c.mail.count.Load() - 1)
+		} else {
+			runtime.Gosched()
+		}
 		w.takeTurn()
 	}
 	return simd.View[T](m.bytes()), ok
@@ -161,9 +166,12 @@ var epoch = time.Now()
 func (c *Comm) await(seen uint64) {
 	w, start := c.world, time.Since(epoch)
 	w.yieldTurn()
-	if w.job != nil {
+	switch {
+	case c.coroutine != nil:
+		c.coroutine.wait(seen)
+	case w.job != nil:
 		w.job.network.await(c.mail, seen, w.poll)
-	} else {
+	default:
 		c.mail.wait(seen, w.poll)
 	}
 	w.takeTurn()

@@ -170,7 +170,12 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 }
 
 func TestJobRecovers(t *testing.T) {
-	w, broken := newJob(t, 8, 2), errors.New("broken")
+	recovers(t, newJob(t, 8, 1))
+	recovers(t, newJob(t, 8, 2))
+}
+
+func recovers(t *testing.T, w *comms.World) {
+	broken := errors.New("broken")
 	first, end := w.Local()
 	outcome := func(fail func() error) (err error) {
 		defer func() {

@@ -37,13 +37,18 @@ func (n *network) drive(done func() bool) {
 	}
 }
 
+// driveFor is drive on behalf of so many running ranks.
+func (n *network) driveFor(ranks int, done func() bool) {
+	n.running.Add(int32(-ranks))
+	n.drive(done)
+	n.running.Add(int32(ranks))
+}
+
 // await has MPI polled for a rank until a count is no longer seen. It may spin
 // if the rank has a processor to itself.
 func (n *network) await(s *signal, seen uint64, spin bool) {
 	if n.onThread() {
-		n.running.Add(-1)
-		n.drive(func() bool { return s.count.Load() != seen })
-		n.running.Add(1)
+		n.driveFor(1, func() bool { return s.count.Load() != seen })
 		return
 	}
 	s.expect(seen)

@@ -21,6 +21,8 @@ type thread struct {
 	invited atomic.Bool // from when guest is set until it starts
 	guest   func()
 	left    chan outcome
+
+	coroutines []*coroutine // those that have no rank
 }
 
 // outcome is how a guest ended.

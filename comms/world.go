@@ -94,7 +94,7 @@ func (w *World) Run(task func(*Comm) error) error {
 			return err
 		}
 	}
-	w.dispatch(task, w.comms[0].perform)
+	w.dispatch(task)
 	var err error
 	if failure := w.failure.Swap(nil); failure != nil {
 		err = *failure
@@ -123,25 +123,33 @@ func (w *World) Close() {
 		if w.job != nil {
 			w.job.close()
 		}
-		w.dispatch(nil, func() {})
+		w.dispatch(nil)
 		w.comms, w.size = nil, 0
 	}
 }
 
-// dispatch hands task to the other ranks, does rank 0's share, and waits.
-func (w *World) dispatch(task func(*Comm) error, own func()) {
+// dispatch has all ranks do a task, or end if it is nil, and waits for that.
+func (w *World) dispatch(task func(*Comm) error) {
 	w.task = task
-	goal := w.done.count.Load() + uint64(len(w.comms)-1)
-	networked := w.job != nil && task != nil
-	if networked {
+	guest := false
+	if w.job != nil && task != nil {
 		w.job.network.running.Add(int32(len(w.comms)))
+		guest = len(w.comms) > 1 && w.job.network.onThread()
 	}
+	if guest && cap(w.turns) == 1 {
+		w.interleave()
+		w.task = nil
+		return
+	}
+	goal := w.done.count.Load() + uint64(len(w.comms)-1)
 	for _, c := range w.comms[1:] {
 		c.start.raise()
 	}
-	own()
+	if task != nil {
+		w.comms[0].perform()
+	}
 	for seen := w.done.count.Load(); seen != goal; seen = w.done.count.Load() {
-		if networked && w.job.network.onThread() { // the other ranks have no one else to call MPI
+		if guest { // the other ranks have no one else to call MPI
 			w.job.network.awaitAside(w.done, seen)
 		} else {
 			w.done.wait(seen, w.poll)
