@@ -31,6 +31,7 @@ type Comm struct {
 	coroutine   *coroutine // nil while the rank is a goroutine of its own
 	lent        []uint64   // what the last Receive returned
 	traffic     Traffic
+	progressed  time.Duration // when Progress last polled
 
 	forced        Strategies
 	partials      []float64
@@ -149,6 +150,21 @@ func (c *Comm) abandonIf(reason error) {
 	}
 	if w.failure.Load() != nil {
 		panic(abandoned{})
+	}
+}
+
+// progressGap keeps Progress cheap on a network where a poll takes microseconds.
+const progressGap = 50 * time.Microsecond
+
+// Progress lets messages between processes move on. A long computation that should
+// overlap them calls it now and then. The first rank of each process acts for all.
+func (c *Comm) Progress() {
+	if c.world.job == nil || c != c.world.comms[0] && c.coroutine == nil {
+		return
+	}
+	if time.Since(epoch)-c.progressed > progressGap {
+		c.progress()
+		c.progressed = time.Since(epoch)
 	}
 }
 

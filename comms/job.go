@@ -110,16 +110,18 @@ func (j *job) recovered() bool {
 }
 
 // end takes the outcome of the local ranks and returns that of the Run.
-func (j *job) end(err error) error {
+func (j *job) end(err error, settle bool) error {
 	n := j.network
 	n.lock()
 	defer n.mutex.Unlock()
-	if err == nil {
+	if err == nil && settle {
 		// Nothing drives MPI between Runs, so no transfer may be left half done.
 		for more := n.onThread(); more; {
 			more = n.poll()
 		}
 		n.pollUntil(j.news, func() bool { return n.settled() || j.verdict() != nil }, forever)
+	}
+	if err == nil {
 		err = j.verdict()
 	}
 	if j.running = false; err == nil {

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 func TestUnderMPI(t *testing.T) {
 	mpitest.Run(t, "TestAllReduce", "TestOnlyElementwiseReductionsAreCut", "TestBroadcast", "TestAllGather",
 		"TestAllToAll", "TestAllToAllMessageCounts", "TestStream", "TestDealing", "TestOrder", "TestPieces",
-		"TestJobsDoNotMix", "TestBarrierAndTraffic", "TestSteadyStateAllocatesNothing", "TestJobRecovers",
+		"TestJobsDoNotMix", "TestBarrierAndTraffic", "TestSteadyStateAllocatesNothing", "TestJobRecovers", "TestRunAhead",
 		"TestLateFailure") // the last leaves the processes out of step
 }
 
@@ -80,6 +81,54 @@ func TestOrder(t *testing.T) { onAllSizes(t, func(c *comms.Comm) error { return 
 func TestPieces(t *testing.T) {
 	defer comms.SetPieceBytes(10000)()
 	run(t, newJob(t, 4, 1), func(c *comms.Comm) error { return exchange(c, 0) })
+}
+
+// Process 0 ends a Run while its long message has no receiver, and then moves it on
+// by Progress alone. Files tell the processes what the other has done.
+func TestRunAhead(t *testing.T) {
+	index, count := processes()
+	if count == 1 {
+		t.Skip("needs a launcher")
+	}
+	w, folder := newJob(t, count, 1), make([][]byte, count)
+	run(t, w, func(c *comms.Comm) error { comms.AllGather(c, folder, []byte(t.TempDir())); return nil })
+	mark := func(name string) error { return os.WriteFile(filepath.Join(string(folder[0]), name), nil, 0o600) }
+	until := func(name string, meanwhile func()) {
+		for ; ; time.Sleep(100 * time.Microsecond) {
+			if _, err := os.Stat(filepath.Join(string(folder[0]), name)); err == nil {
+				return
+			}
+			meanwhile()
+		}
+	}
+	data := pattern(1, 1<<20)
+	comms.OnMPIThread(func() {
+		if index == 1 {
+			until("sent", func() {})
+		}
+		err := w.RunAhead(func(c *comms.Comm) error {
+			if index == 0 {
+				comms.Send(c, 1, 0, data)
+			}
+			return nil
+		})
+		if index == 0 {
+			err = errors.Join(err, mark("sent"))
+		}
+		run(t, w, func(c *comms.Comm) error {
+			defer c.Barrier()
+			switch {
+			case index == 0:
+				until("received", c.Progress)
+			case index == 1 && !slices.Equal(comms.Receive[int32](c, 0, 0), data):
+				t.Error("the message is damaged")
+			}
+			if index == 1 {
+				return mark("received")
+			}
+			return err
+		})
+	})
 }
 
 func TestHugeMessage(t *testing.T) {

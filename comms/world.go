@@ -85,7 +85,14 @@ func (w *World) local(rank int) *Comm {
 // other. A failure elsewhere comes back as a [*RemoteError], from this Run or
 // a later one. If all processes fail the same Run, the job can go on. If not,
 // they are out of step, and all further Runs of all jobs fail.
-func (w *World) Run(task func(*Comm) error) error {
+func (w *World) Run(task func(*Comm) error) error { return w.run(task, true) }
+
+// RunAhead is [World.Run], but does not wait for messages to leave this process,
+// so that they can travel during later work. Their receivers may wait until a Run
+// follows, and so it must follow before this process waits for anything else.
+func (w *World) RunAhead(task func(*Comm) error) error { return w.run(task, false) }
+
+func (w *World) run(task func(*Comm) error, settle bool) error {
 	if w.comms == nil {
 		panic("comms: the world is closed")
 	}
@@ -100,7 +107,7 @@ func (w *World) Run(task func(*Comm) error) error {
 		err = *failure
 	}
 	if w.job != nil {
-		err = w.job.end(err)
+		err = w.job.end(err, settle)
 	} else if err != nil {
 		w.reset()
 	}

@@ -157,6 +157,7 @@ func (p *Pair) evaluate(field *Field, level Level) {
 	}
 	for i := range early {
 		p.push(&p.interior, i, level)
+		p.store.comm.Progress()
 	}
 	c.End(clock.Force)
 	p.receiveCoords()
@@ -171,6 +172,7 @@ func (p *Pair) evaluate(field *Field, level Level) {
 	for i, chunk := range p.interior.chunks {
 		if i >= early {
 			p.push(&p.interior, i, level)
+			p.store.comm.Progress()
 		}
 		for ; folded < chunk.slots; folded = min(folded+stretch, chunk.slots) {
 			fold.Ints(folded, min(folded+stretch, chunk.slots)).Run()

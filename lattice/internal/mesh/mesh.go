@@ -97,6 +97,8 @@ func (w worker) share(n int) (first, end int) { return n * w.member / w.of, n * 
 type job struct {
 	work func(worker)
 	task func(*comms.Comm) error
+	// ahead leaves messages under way, for a later job to receive.
+	ahead bool
 }
 
 // timedJob is newJob for work that a profile counts as a phase.
@@ -109,7 +111,7 @@ func (m *Mesh) timedJob(phase clock.Phase, work func(worker)) job {
 }
 
 func (m *Mesh) newJob(work func(worker)) job {
-	return job{work, func(c *comms.Comm) error {
+	return job{work: work, task: func(c *comms.Comm) error {
 		work(worker{c, c.Rank(), c.Rank() / m.team, c.Rank() % m.team, m.team})
 		return nil
 	}}
@@ -121,7 +123,13 @@ func (m *Mesh) run(j job, small bool) {
 		for rank := range m.local {
 			j.work(worker{id: rank * m.team, rank: rank, of: 1})
 		}
-	} else if err := m.world.Run(j.task); err != nil {
+		return
+	}
+	run := m.world.Run
+	if j.ahead {
+		run = m.world.RunAhead
+	}
+	if err := run(j.task); err != nil {
 		panic(process.Lost(err))
 	}
 }

@@ -102,9 +102,10 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	p.send = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).send) })
 	p.receive = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).receive) })
 	p.fill = m.timedJob(clock.Halo, p.fillHalos)
-	p.sweepInterior = m.timedJob(clock.Statements, func(w worker) { p.runTasks(w, 0, p.plan.parts[w.rank].interior) })
+	p.sweepInterior = m.timedJob(clock.Statements, func(w worker) { p.runTasks(w, 0, p.plan.parts[w.rank].interior, !p.plan.local && w.comm != nil) })
+	p.send.ahead, p.fill.ahead, p.sweepInterior.ahead = true, true, true
 	p.sweepRest = m.timedJob(clock.Statements, func(w worker) {
-		p.runTasks(w, p.plan.parts[w.rank].interior, len(p.plan.parts[w.rank].tasks)-1)
+		p.runTasks(w, p.plan.parts[w.rank].interior, len(p.plan.parts[w.rank].tasks)-1, false)
 	})
 	return p, nil
 }
@@ -195,7 +196,8 @@ func (p *pass) fillHalos(w worker) {
 	}
 }
 
-func (p *pass) runTasks(w worker, first, last int) {
+// runTasks does a worker's share of some tasks, and may keep messages moving meanwhile.
+func (p *pass) runTasks(w worker, first, last int, overlap bool) {
 	plan, buffers, call := &p.plan.parts[w.rank], p.buffers[w.id], p.calls[w.id].Floats(p.floats...)
 	buffers[0], buffers[1], buffers[2] = simd.Bytes(plan.segments), plan.patterns, simd.Bytes(p.keys)
 	from, to := w.share(last - first)
@@ -212,7 +214,9 @@ func (p *pass) runTasks(w worker, first, last int) {
 		}
 		call.Buffers(buffers...)
 		for chunk := plan.tasks[task]; chunk < plan.tasks[task+1]; chunk++ {
-			call.Ints(plan.chunks[chunk], plan.chunks[chunk+1]).Run()
+			if call.Ints(plan.chunks[chunk], plan.chunks[chunk+1]).Run(); overlap {
+				w.comm.Progress()
+			}
 		}
 	}
 }
