@@ -113,9 +113,11 @@ func (l *layout) cost(split []int) float64 {
 		sub := float64(subExtent((l.Extents[axis]+l.Ranks[axis]-1)/l.Ranks[axis], k))
 		faces := 0.0 // in sites, for each line along the axis
 		if k > 1 {
-			faces = 2 * float64(min(2, l.Ranks[axis])) // a message carries all lanes
+			faces = 2 * float64(min(2, l.Ranks[axis])) // other ranks' lanes take moves of their own
 		}
 		switch {
+		case len(split) >= 4 && l.Ranks[axis] > 1:
+			faces = 8 // they are copied where others are shuffled, and swept apart from their neighbours
 		case len(split) >= 4:
 			// Such grids mostly hold large sites, which are listed. There, short inner axes
 			// keep most neighbours close in time.
