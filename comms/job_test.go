@@ -304,8 +304,13 @@ func TestFault(t *testing.T) {
 	}
 	w := newJob(t, 2, 1)
 	switch index, _ := processes(); {
-	case index == 0 && fault == "busy":
+	case index == 0 && (fault == "busy" || fault == "guest"):
 		time.Sleep(time.Minute)
+	case fault == "guest":
+		arrived := make(chan struct{})
+		go comms.OnMPIThread(func() { close(arrived); time.Sleep(time.Minute) })
+		<-arrived
+		t.Fatal("the disk is full")
 	case fault == "stranded":
 		strand(t, w)
 	case index == 0:
@@ -323,6 +328,7 @@ func TestFaultsEndTheJob(t *testing.T) {
 		t.Parallel()
 		for variable, want := range map[string]string{
 			faultVariable + "=busy":     "the disk is full",
+			faultVariable + "=guest":    "the disk is full",
 			faultVariable + "=waiting":  "process 1: it failed",
 			faultVariable + "=early":    "process 1: it finished",
 			faultVariable + "=stranded": "process 1: out of step",

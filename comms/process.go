@@ -2,6 +2,7 @@ package comms
 
 import (
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -96,11 +97,10 @@ func (n *network) finish(failed bool) {
 
 // abort ends the job with status 1, and does not return. The caller holds the mutex.
 func (n *network) abort() {
-	n.order(func() {
-		if !n.ended {
-			n.session.Abort(1)
-		}
-	})
+	// A guest may keep the thread from its errands. And MPICH waits for srun's answer,
+	// and gets none if srun is ending the step already.
+	time.AfterFunc(2*time.Second, func() { os.Exit(1) })
+	n.order(func() { n.session.Abort(1) })
 	n.pollUntil(newSignal(), func() bool { return false }, forever)
 }
 

@@ -18,8 +18,9 @@ func (n *network) lock() {
 	}
 }
 
-// drive polls MPI, at least once, until done holds. The caller is MPI's thread.
-func (n *network) drive(done func() bool) {
+// drive polls MPI, at least once, until done holds, and reports whether anything
+// completed in the last poll. The caller is MPI's thread.
+func (n *network) drive(done func() bool) bool {
 	for wait := (backoff{}); ; {
 		if n.wanted.Load() > 0 || !n.mutex.TryLock() {
 			runtime.Gosched()
@@ -27,7 +28,7 @@ func (n *network) drive(done func() bool) {
 		}
 		active, moving := n.poll(), n.moving > 0
 		if n.mutex.Unlock(); done() {
-			return
+			return active
 		}
 		// Yielding a locked thread is dear, so it is kept for ranks that lack a processor.
 		if ready := int(n.running.Load() - awaited.Load()); ready > 0 && ready >= runtime.GOMAXPROCS(0) {

@@ -61,10 +61,10 @@ func (t *thread) ring() {
 
 func (n *network) serve() {
 	for t := &n.thread; ; {
-		n.drive(func() bool { return awaited.Load() == 0 || t.invited.Load() })
+		active := n.drive(func() bool { return awaited.Load() == 0 || t.invited.Load() })
 		if t.invited.Swap(false) {
 			n.host()
-		} else {
+		} else if !active {
 			<-t.bell
 		}
 	}
@@ -105,7 +105,10 @@ func (n *network) onThread() bool { return n.thread.lent.Load() && n.session.OnM
 //
 // While f has the thread, other goroutines' messages move only when f, or the
 // first rank of a job that it runs, sends or waits for a message. So neither may
-// block by other means, such as a channel, on a goroutine that needs MPI.
+// block by other means, such as a channel, on a goroutine that needs MPI. And f is
+// another goroutine, locked to its thread: it must not resume an [iter.Pull] from
+// outside, or run a job under a [runtime.LockOSThread] of its own. Its panic is
+// repeated in the caller.
 func OnMPIThread(f func()) {
 	n, _ := connect()
 	if n == nil || !n.thread.lent.CompareAndSwap(false, true) {

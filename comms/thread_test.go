@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/internal/mpitest"
@@ -31,7 +32,8 @@ func ExampleOnMPIThread() {
 }
 
 func TestThreadUnderMPI(t *testing.T) {
-	mpitest.Run(t, "TestAsGuest", "TestGuestWithinTask", "TestGuestEndsAsItWouldInPlace", "TestRanksMayBlockOnEachOther")
+	mpitest.Run(t, "TestAsGuest", "TestGuestWithinTask", "TestGuestEndsAsItWouldInPlace", "TestRanksMayBlockOnEachOther",
+		"TestSilentRunsHearOfAFailure") // the last leaves the processes out of step
 }
 
 func TestAsGuest(t *testing.T) {
@@ -98,4 +100,29 @@ func TestRanksMayBlockOnEachOther(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+// The report lies behind more messages than there are Runs.
+func TestSilentRunsHearOfAFailure(t *testing.T) {
+	index, count := processes()
+	if count == 1 {
+		t.Skip("needs a launcher")
+	}
+	w := newJob(t, count, 1)
+	for range 400 {
+		err := w.Run(func(c *comms.Comm) error {
+			if index != 1 {
+				return nil
+			}
+			for i := range 500 * count {
+				comms.Send(c, i%count, 0, []byte{1})
+			}
+			return errors.New("broken")
+		})
+		if err != nil {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	t.Error("no Run has failed")
 }

@@ -22,8 +22,8 @@ type Config struct {
 	Precision  lattice.Precision
 	// Machine says how to use the processor. The zero value takes all of it.
 	Machine lattice.Options
-	// Progress, if set, is called as each step begins, with its number. It runs
-	// within comms.OnMPIThread.
+	// Progress, if set, is called as each step begins, with its number. Under MPI
+	// that costs a step some microseconds, unless Run is within comms.OnMPIThread.
 	Progress func(step int64)
 }
 

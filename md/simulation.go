@@ -20,7 +20,7 @@ type Simulation struct {
 	overlap bool
 
 	integrator integrator
-	advance    func(leg) error // runTo, on MPI's thread
+	advance    func(leg) error // runTo, on MPI's thread if it can be
 	// measure sums the energy of the forces on single atoms, and motion.
 	measure []lattice.Line
 	motion  expr.Value // the sum of m v v, as xx, yy, zz, xy, xz and yz
@@ -60,7 +60,10 @@ func newSimulation(state *State, config Config) (*Simulation, error) {
 		return nil, err
 	}
 	s := &Simulation{system: system, parameters: system.parameters()}
-	s.advance = funnel.Bind(func(l leg) error { return s.runTo(l.ctx, l.end) })
+	s.advance = func(l leg) error { return s.runTo(l.ctx, l.end) }
+	if config.Progress == nil { // the caller's code may not keep the rules of that thread
+		s.advance = funnel.Bind(s.advance)
+	}
 	return s, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/weft-hpc/weft/expr"
+	"github.com/weft-hpc/weft/internal/funnel"
 	"github.com/weft-hpc/weft/lattice"
 	"github.com/weft-hpc/weft/solver"
 )
@@ -30,6 +31,18 @@ type Solver struct {
 	reduce, restore *lattice.Statement
 	// These are the squared norms of b and of both halves of the residual.
 	source, residual [2]float64
+	// iterate is inner's Solve, on MPI's thread.
+	iterate func(attempt) outcome
+}
+
+type attempt struct {
+	ctx  context.Context
+	goal solver.Goal
+}
+
+type outcome struct {
+	reached solver.Result
+	err     error
 }
 
 // NewCG returns a solver by conjugate gradients on [Dirac.Positive].
@@ -93,6 +106,10 @@ func (d *Dirac) newSolver(x, b *lattice.Field, normal bool, inner func(s *Solver
 	if err := s.prepare(scratch, normal); err != nil {
 		return nil, err
 	}
+	s.iterate = funnel.Bind(func(a attempt) (o outcome) {
+		o.reached, o.err = s.inner.Solve(a.ctx, a.goal)
+		return o
+	})
 	s.inner, err = inner(s, scratch)
 	return s, err
 }
@@ -154,7 +171,8 @@ func (s *Solver) Solve(ctx context.Context, goal solver.Goal) (result solver.Res
 	}
 	for odd, before := (solver.Goal{Tolerance: goal.Tolerance / 2}), math.Inf(1); ; before = result.Residual {
 		odd.Iterations = goal.Iterations - result.Iterations
-		reached, err := s.inner.Solve(ctx, odd)
+		o := s.iterate(attempt{ctx, odd})
+		reached, err := o.reached, o.err
 		failure, failed := errors.AsType[*solver.NotConverged](err)
 		if err != nil && !failed {
 			return result, err

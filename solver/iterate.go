@@ -20,30 +20,10 @@ type method interface {
 // patience is how many checks in a row may find no progress.
 const patience = 4
 
-// attempt and outcome are the arguments and results of solve.
-type (
-	attempt struct {
-		ctx    context.Context
-		goal   Goal
-		spent  int
-		method method
-		drop   float64
-	}
-	outcome struct {
-		result Result
-		err    error
-	}
-)
-
 // solve runs a method until the true residual meets the goal, of whose iterations
 // some may be spent. A leg ends when the recurrence claims to be there, or has
 // fallen to drop times its greatest in the leg.
 func (s *system) solve(ctx context.Context, goal Goal, spent int, m method, drop float64) (Result, error) {
-	o := s.funnelled(attempt{ctx, goal, spent, m, drop})
-	return o.result, o.err
-}
-
-func (s *system) iterate(ctx context.Context, goal Goal, spent int, m method, drop float64) (Result, error) {
 	goal, err := goal.withDefaults(s.arithmetic)
 	if err != nil {
 		return Result{}, err

@@ -10,7 +10,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/weft-hpc/weft/comms"
 	"github.com/weft-hpc/weft/lattice"
 )
 
@@ -101,7 +100,7 @@ func Lanczos(ctx context.Context, a Operator, like *lattice.Field, search Search
 		krylov: newKrylov(newBasis(vectors, candidate, search.Seed), newFilter(a, in, candidate)), Search: search, goal: goal,
 		values: make([]float64, search.Count), residuals: make([]float64, search.Count),
 	}
-	comms.OnMPIThread(func() { err = l.converge(ctx) })
+	err = l.converge(ctx)
 	if errors.Is(err, errNotFinite) {
 		return nil, &NotConverged{Result{l.steps, math.NaN()}, goal.Tolerance, NotFinite}
 	}

@@ -10,8 +10,7 @@ import (
 // Image is an operator applied to one field, ready to be evaluated again and again.
 type Image struct {
 	// Before, if not nil, runs whatever must precede Value: prepared statements
-	// into the operator's own scratch fields, or any Go code. It runs within
-	// comms.OnMPIThread.
+	// into the operator's own scratch fields, or any Go code.
 	Before func()
 	// Value is A times the field. It is valid right after Before, and until another
 	// Image of that operator runs. It may read the field shifted. Solvers fuse it

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/weft-hpc/weft/expr"
-	"github.com/weft-hpc/weft/internal/funnel"
 	"github.com/weft-hpc/weft/lattice"
 )
 
@@ -21,9 +20,8 @@ type product interface {
 // underflows or overflows.
 type system struct {
 	arithmetic
-	x, in     *lattice.Field
-	product   product
-	funnelled func(attempt) outcome // iterate, on MPI's thread
+	x, in   *lattice.Field
+	product product
 
 	scale       expr.Param
 	peak, norm2 float64 // of b, and of scale times b
@@ -33,10 +31,6 @@ type system struct {
 
 func newSystem(p product, in, r, x, b *lattice.Field) *system {
 	s, g := &system{arithmetic: arithmeticOf(x), x: x, in: in, product: p}, x.Grid()
-	s.funnelled = funnel.Bind(func(a attempt) (o outcome) {
-		o.result, o.err = s.iterate(a.ctx, a.goal, a.spent, a.method, a.drop)
-		return o
-	})
 	s.findPeak = g.Prepare(peakInto(&s.peak, b))
 	s.load = g.Prepare(lattice.Assign(r, expr.Mul(&s.scale, b)), norm2Into(&s.norm2, r))
 	s.clear = g.Prepare(zero(x))

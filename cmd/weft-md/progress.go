@@ -26,9 +26,6 @@ func newProgress(w io.Writer, steps int64) *progress {
 
 // show is called as a step begins.
 func (p *progress) show(step int64) {
-	if p.bar == nil {
-		return
-	}
 	if now := time.Now(); now.After(p.next) {
 		p.shown, p.next = true, now.Add(100*time.Millisecond)
 		_ = p.bar.Set64(step - 1)

@@ -88,8 +88,9 @@ func (r *run) prepare(ctx context.Context, f *flags, stderr io.Writer) (err erro
 	if r.setup, err = newSetup(f, resumed); err != nil {
 		return err
 	}
-	r.bar = newProgress(stderr, f.steps)
-	r.config.Progress = r.bar.show
+	if r.bar = newProgress(stderr, f.steps); r.bar.bar != nil {
+		r.config.Progress = r.bar.show
+	}
 	if err := r.files.claim(f); err != nil {
 		return err
 	}

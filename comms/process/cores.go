@@ -39,6 +39,9 @@ var ownCores = sync.OnceValue(func() int {
 // keepToOwnCores stops Go from waking threads for cores that other processes keep
 // busy, which makes each switch between goroutines several times slower.
 func keepToOwnCores() {
+	if Count() == 1 {
+		return
+	}
 	if cores := ownCores(); cores < runtime.GOMAXPROCS(0) && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(cores)
 	}

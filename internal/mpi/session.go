@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"time"
 	"unsafe"
 )
 
@@ -74,11 +73,7 @@ func (s *Session) OnMainThread() bool { return invoke(s.self, nil) == s.mainThre
 func (s *Session) Finalize() { s.call(s.finalize) }
 
 // Abort ends every process of the job with the given exit status.
-func (s *Session) Abort(status int) {
-	// MPICH waits for srun's answer, and gets none if srun is ending the step already.
-	time.AfterFunc(2*time.Second, func() { os.Exit(status) })
-	s.call(s.abort, s.world, uintptr(status))
-}
+func (s *Session) Abort(status int) { s.call(s.abort, s.world, uintptr(status)) }
 
 // Yield offers the core to another process.
 func (s *Session) Yield() { invoke(s.yield, nil) }

@@ -117,7 +117,7 @@ func (l *layout) cost(split []int) float64 {
 		}
 		switch {
 		case len(split) >= 4 && l.Ranks[axis] > 1:
-			faces = 8 // they are copied where others are shuffled, and swept apart from their neighbours
+			faces = 6 // they are copied where others are shuffled, and swept apart from their neighbours
 		case len(split) >= 4:
 			// Such grids mostly hold large sites, which are listed. There, short inner axes
 			// keep most neighbours close in time.

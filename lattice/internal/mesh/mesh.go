@@ -57,8 +57,8 @@ func (m *Mesh) local(yield func(rank int) bool) {
 }
 
 // MostSites returns the sites of a whole or a half field, with its padding, in the
-// process that has the most. faces is those that a step along each axis and back gets from
-// other ranks, with the lanes that come along.
+// process that has the most. faces is those of the halo for a step along each axis and
+// back to other ranks, with the lanes beside theirs.
 func (m *Mesh) MostSites(half bool) (own, faces int) {
 	for parts := range slices.Chunk(m.parts, m.end-m.first) {
 		sites, received := 0, 0

@@ -103,7 +103,7 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	p.receive = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).receive) })
 	p.fill = m.timedJob(clock.Halo, p.fillHalos)
 	p.sweepInterior = m.timedJob(clock.Statements, func(w worker) { p.runTasks(w, 0, p.plan.parts[w.rank].interior, !p.plan.local && w.comm != nil) })
-	p.send.ahead, p.fill.ahead, p.sweepInterior.ahead = true, true, true
+	p.send.ahead, p.fill.ahead, p.sweepInterior.ahead = true, !p.plan.local, !p.plan.local
 	p.sweepRest = m.timedJob(clock.Statements, func(w worker) {
 		p.runTasks(w, p.plan.parts[w.rank].interior, len(p.plan.parts[w.rank].tasks)-1, false)
 	})
