@@ -90,7 +90,8 @@ func (g *Grid) FieldBytes(shape expr.Shape, precision Precision, parity Parity) 
 }
 
 // HaloBytes is like FieldBytes for what the field gets from other ranks, if a stencil
-// reads its nearest neighbours. The field grows by that. Messages take at most as much again.
+// reads its nearest neighbours. The field grows by at least that, and messages take about
+// as much again.
 func (g *Grid) HaloBytes(shape expr.Shape, precision Precision, parity Parity) int {
 	_, sites := g.mesh.MostSites(parity != Both)
 	return sites * shape.Size() * precision.element().Size()

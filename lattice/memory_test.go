@@ -3,6 +3,7 @@ package lattice_test
 import (
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -84,6 +85,29 @@ func TestDroppedGridsAreGivenBack(t *testing.T) {
 		}
 		if time.Now().After(deadline) {
 			t.Fatalf("100 dropped grids leave %d goroutines and %d kB, from %d and %d kB", g, h>>10, goroutines, heap>>10)
+		}
+	}
+}
+
+// All axes are divided, so some faces cut through the lanes.
+func TestMessagesCarryOnlyTheFaces(t *testing.T) {
+	for _, extents := range [][]int{{1024, 1024}, {64, 64, 64}, {16, 16, 16, 16}} {
+		for _, precision := range []lattice.Precision{lattice.Single, lattice.Double} {
+			g := openGrid(t, lattice.Options{Decomposition: slices.Repeat([]int{2}, len(extents)), Threads: 1, Profile: true}, extents...)
+			u, v := must(g.NewField(expr.Real, precision)), must(g.NewField(expr.Real, precision))
+			st := g.Prepare(lattice.Assign(v, expr.Laplacian(u)))
+			sent := func() (bytes int) {
+				st.Run()
+				for _, w := range g.Profile().Workers {
+					bytes += int(w.Bytes)
+				}
+				return bytes
+			}
+			first := sent()
+			got, faces := sent()-first, 4*len(extents)*g.Volume()/extents[0]*map[lattice.Precision]int{lattice.Single: 4, lattice.Double: 8}[precision]
+			if predicted := g.HaloBytes(expr.Real, precision, lattice.Both); predicted != faces || got < faces || got > faces*9/8 {
+				t.Errorf("%v, %v: the faces have %d bytes, but %d are predicted and %d sent", g, precision, faces, predicted, got)
+			}
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // The halos and messages of an operator and a solver, in those of one field. They are
 // fitted to measured runs, since the garbage collector has a say.
 const (
-	quarkHalos, linkHalos = 8, 1.5
+	quarkHalos, linkHalos = 13, 0.5
 	cloverHalos           = 6 // its leaves reach diagonally, in six planes
 )
 

@@ -57,20 +57,27 @@ func (m *Mesh) local(yield func(rank int) bool) {
 }
 
 // MostSites returns the sites of a whole or a half field, with its padding, in the
-// process that has the most. faces is those of the halo for a step along each axis and
-// back to other ranks, with the lanes beside theirs.
+// process that has the most. faces is those that a step along each axis and back gets
+// from other ranks.
 func (m *Mesh) MostSites(half bool) (own, faces int) {
 	for parts := range slices.Chunk(m.parts, m.end-m.first) {
 		sites, received := 0, 0
 		for _, p := range parts {
 			sites += p.sites(half) * len(m.lanes)
+			volume := 1
+			for _, s := range p.slabs {
+				volume *= s.size
+			}
 			for axis, s := range p.slabs {
 				if m.Ranks[axis] > 1 {
-					received += 2 * p.sites(half) * len(m.lanes) / max(1, s.sub)
+					received += 2 * volume / max(1, s.size)
 				}
 			}
 		}
 		own, faces = max(own, sites), max(faces, received)
+	}
+	if half {
+		faces /= 2
 	}
 	return own, faces
 }
