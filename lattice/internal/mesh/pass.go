@@ -102,10 +102,10 @@ func (m *Mesh) newPass(st *Statement, lines []Line, operand func(*expr.Symbol) O
 	p.send = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).send) })
 	p.receive = m.timedJob(clock.Halo, func(w worker) { p.eachHalo(w, (*filler).receive) })
 	p.fill = m.timedJob(clock.Halo, p.fillHalos)
-	p.sweepInterior = m.timedJob(clock.Statements, func(w worker) { p.runTasks(w, 0, p.plan.parts[w.rank].interior, !p.plan.local && w.comm != nil) })
+	p.sweepInterior = m.timedJob(clock.Statements, func(w worker) { p.runTasks(w, 0, p.plan.parts[w.rank].interior) })
 	p.send.ahead, p.fill.ahead, p.sweepInterior.ahead = true, !p.plan.local, !p.plan.local
 	p.sweepRest = m.timedJob(clock.Statements, func(w worker) {
-		p.runTasks(w, p.plan.parts[w.rank].interior, len(p.plan.parts[w.rank].tasks)-1, false)
+		p.runTasks(w, p.plan.parts[w.rank].interior, len(p.plan.parts[w.rank].tasks)-1)
 	})
 	return p, nil
 }
@@ -196,10 +196,11 @@ func (p *pass) fillHalos(w worker) {
 	}
 }
 
-// runTasks does a worker's share of some tasks, and may keep messages moving meanwhile.
-func (p *pass) runTasks(w worker, first, last int, overlap bool) {
+// runTasks does a worker's share of some tasks. In the interior it keeps messages moving.
+func (p *pass) runTasks(w worker, first, last int) {
 	plan, buffers, call := &p.plan.parts[w.rank], p.buffers[w.id], p.calls[w.id].Floats(p.floats...)
 	buffers[0], buffers[1], buffers[2] = simd.Bytes(plan.segments), plan.patterns, simd.Bytes(p.keys)
+	overlap := first < plan.interior && !p.plan.local && w.comm != nil
 	from, to := w.share(last - first)
 	for task := first + from; task < first+to; task++ {
 		for i, b := range p.bindings {
