@@ -9,32 +9,38 @@ import (
 // AllToAll sends out[r] to rank r, and sets in[r] to what rank r sent here.
 // Lengths may differ, and be zero. Both have one slice for each rank. The memory
 // of in is reused, and in may be out itself.
-func AllToAll[T simd.Element](c *Comm, in, out [][]T) {
-	c.checkParts(len(in))
-	c.checkParts(len(out))
-	in[c.rank] = append(in[c.rank][:0], out[c.rank]...)
+func AllToAll[T simd.Element](c *Comm, in, out [][]T) { AllToAllIn(c, Group{0, 1, c.Size()}, in, out) }
+
+// AllToAllIn is [AllToAll] among the members of a group, with one slice for each.
+// Other ranks take no part.
+func AllToAllIn[T simd.Element](c *Comm, g Group, in, out [][]T) {
+	m := c.in(g)
+	checkParts(len(in), g.Size)
+	checkParts(len(out), g.Size)
+	in[m.place] = append(in[m.place][:0], out[m.place]...)
 	switch strategy := c.forced.AllToAll; {
 	case strategy == AllToAllMesh:
-		throughMesh(c, in, out, math.MaxInt)
-	case strategy == AllToAllAuto && c.Size() >= meshRanks:
-		throughMesh(c, in, out, meshBytes)
+		throughMesh(m, in, out, math.MaxInt)
+	case strategy == AllToAllAuto && g.Size >= meshRanks:
+		throughMesh(m, in, out, meshBytes)
 	default:
 		largest := 0
-		for step := 1; step < c.Size(); step++ {
-			largest = max(largest, len(simd.Bytes(out[c.around(step)])))
+		for step := 1; step < g.Size; step++ {
+			largest = max(largest, len(simd.Bytes(out[m.ahead(step)])))
 		}
-		direct(c, in, out, c.prefersMPI(strategy == AllToAllMPI, strategy == AllToAllAuto, largest, mpiPartBytes))
+		// MPI's own collective needs every process.
+		direct(m, in, out, g.Size == c.Size() && c.prefersMPI(strategy == AllToAllMPI, strategy == AllToAllAuto, largest, mpiPartBytes))
 	}
 }
 
 // direct sends each part to its rank, or else offers them all. So every rank
 // learns whether any holds parts back.
-func direct[T simd.Element](c *Comm, in, out [][]T, offer bool) {
+func direct[T simd.Element](c member, in, out [][]T, offer bool) {
 	// Each rank starts with its neighbour, so that none is everyone's first.
-	for step := 1; step < c.Size(); step++ {
-		to := c.around(step)
+	for step := 1; step < c.group.Size; step++ {
+		to := c.ahead(step)
 		part := simd.Bytes(out[to])
-		c.sendPart(to, directTag, part, offer)
+		c.sendPart(c.rankOf(to), directTag, part, offer)
 		if offer {
 			if overlaps(in, part) {
 				part = c.setAside(part)
@@ -42,9 +48,9 @@ func direct[T simd.Element](c *Comm, in, out [][]T, offer bool) {
 			c.holdBack(to, part)
 		}
 	}
-	for step := 1; step < c.Size(); step++ {
-		from := c.around(-step)
-		accept(c, in, from, from, directTag)
+	for step := 1; step < c.group.Size; step++ {
+		from := c.ahead(-step)
+		accept(c.Comm, in, from, c.rankOf(from), directTag)
 	}
 	c.exchangeHeld()
 }
@@ -84,43 +90,43 @@ func cutRecord(bundle []uint64) (from, to int, record, rest []uint64) {
 
 // throughMesh bundles the parts of at most limit bytes. The records say which
 // went direct, so the ranks need no round of messages to agree on that.
-func throughMesh[T simd.Element](c *Comm, in, out [][]T, limit int) {
-	m := mesh{c.Size(), int(math.Ceil(math.Sqrt(float64(c.Size()))))}
-	if c.rows == nil {
+func throughMesh[T simd.Element](c member, in, out [][]T, limit int) {
+	m := mesh{c.group.Size, int(math.Ceil(math.Sqrt(float64(c.group.Size))))}
+	if len(c.rows) < m.width {
 		c.rows, c.columns = make([][]uint64, m.width), make([][]uint64, m.width)
 	}
 	for i := range m.width {
 		c.rows[i], c.columns[i] = c.rows[i][:0], c.columns[i][:0]
 	}
 	for step := 1; step < m.size; step++ {
-		to := c.around(step)
+		to := c.ahead(step)
 		if part, bundle := simd.Bytes(out[to]), &c.rows[to%m.width]; len(part) > limit {
-			Send(c, to, directTag, part)
-			*bundle = append(*bundle, uint64(c.rank)<<32|uint64(to), sentDirect)
+			Send(c.Comm, c.rankOf(to), directTag, part)
+			*bundle = append(*bundle, uint64(c.place)<<32|uint64(to), sentDirect)
 		} else if len(part) > 0 {
-			*bundle = appendRecord(*bundle, c.rank, to, part)
+			*bundle = appendRecord(*bundle, c.place, to, part)
 		}
 		in[to] = in[to][:0]
 	}
 	c.crossRows(m)
 
-	column := c.rank % m.width
+	column := c.place % m.width
 	for to := column; to < m.size; to += m.width {
-		if to != c.rank {
-			Send(c, to, columnTag, c.columns[to/m.width])
+		if to != c.place {
+			Send(c.Comm, c.rankOf(to), columnTag, c.columns[to/m.width])
 		}
 	}
 	// The bundles are copied, since a direct part is received while one is read.
-	mine := &c.columns[c.rank/m.width]
+	mine := &c.columns[c.place/m.width]
 	for from := column; from < m.size; from += m.width {
-		if from != c.rank {
-			*mine = append(*mine, Receive[uint64](c, from, columnTag)...)
+		if from != c.place {
+			*mine = append(*mine, Receive[uint64](c.Comm, c.rankOf(from), columnTag)...)
 		}
 	}
 	for bundle := *mine; len(bundle) > 0; {
 		from, _, record, rest := cutRecord(bundle)
 		if bundle = rest; record[1] == sentDirect {
-			in[from] = append(in[from], Receive[T](c, from, directTag)...)
+			in[from] = append(in[from], Receive[T](c.Comm, c.rankOf(from), directTag)...)
 		} else {
 			in[from] = append(in[from], simd.View[T](simd.Bytes(record[2:])[:record[1]])...)
 		}
@@ -128,20 +134,20 @@ func throughMesh[T simd.Element](c *Comm, in, out [][]T, limit int) {
 }
 
 // crossRows takes each record to its receiver's column, and sorts it by row.
-func (c *Comm) crossRows(m mesh) {
-	column := c.rank % m.width
-	for i, bundle := range c.rows {
+func (c member) crossRows(m mesh) {
+	column := c.place % m.width
+	for i, bundle := range c.rows[:m.width] {
 		if i != column {
-			Send(c, m.via(c.rank, i), rowTag, bundle)
+			Send(c.Comm, c.rankOf(m.via(c.place, i)), rowTag, bundle)
 		}
 	}
 	for from := range m.size {
-		if m.via(from, column) != c.rank {
+		if m.via(from, column) != c.place {
 			continue
 		}
 		bundle := c.rows[column]
-		if from != c.rank {
-			bundle = Receive[uint64](c, from, rowTag)
+		if from != c.place {
+			bundle = Receive[uint64](c.Comm, c.rankOf(from), rowTag)
 		}
 		for len(bundle) > 0 {
 			_, to, record, rest := cutRecord(bundle)

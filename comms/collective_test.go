@@ -169,6 +169,34 @@ func TestAllToAll(t *testing.T) {
 	}
 }
 
+// The rows and then the columns of a grid of ranks exchange, all at once.
+func TestAllToAllInGroups(t *testing.T) {
+	for _, shape := range [][2]int{{1, 4}, {3, 4}, {2, 18}} {
+		rows, width := shape[0], shape[1]
+		run(t, newJob(t, rows*width, 2), func(c *comms.Comm) error {
+			part := func(from, to int) []int32 {
+				return pattern(from*c.Size()+to, []int{0, 1, 7, 150, large}[(from+3*to)%5])
+			}
+			for strategy := range comms.AllToAllMPI + 1 {
+				c.Force(comms.Strategies{AllToAll: strategy})
+				for _, g := range []comms.Group{{First: c.Rank() / width * width, Stride: 1, Size: width}, {First: c.Rank() % width, Stride: width, Size: rows}} {
+					parts := make([][]int32, g.Size)
+					for i := range parts {
+						parts[i] = part(c.Rank(), g.First+i*g.Stride)
+					}
+					comms.AllToAllIn(c, g, parts, parts)
+					for i, got := range parts {
+						if !slices.Equal(got, part(g.First+i*g.Stride, c.Rank())) {
+							return fmt.Errorf("%v in %+v: the part from member %d to rank %d is wrong", strategy, g, i, c.Rank())
+						}
+					}
+				}
+			}
+			return nil
+		})
+	}
+}
+
 func TestAllToAllMessageCounts(t *testing.T) {
 	run(t, newJob(t, 64, 2), func(c *comms.Comm) error {
 		in, out := make([][]byte, 64), slices.Repeat([][]byte{{1}}, 64)

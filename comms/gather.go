@@ -9,7 +9,7 @@ import (
 // AllGather sets parts[r], on every rank, to a copy of rank r's data. Lengths
 // may differ. parts has one slice for each rank, whose memory is reused.
 func AllGather[T simd.Element](c *Comm, parts [][]T, data []T) {
-	c.checkParts(len(parts))
+	checkParts(len(parts), c.Size())
 	parts[c.rank] = append(parts[c.rank][:0], data...)
 	own, strategy := simd.Bytes(data), c.forced.AllGather
 	offer := c.prefersMPI(strategy == AllGatherMPI, strategy == AllGatherAuto, len(own), mpiPartBytes)
@@ -29,8 +29,8 @@ func AllGather[T simd.Element](c *Comm, parts [][]T, data []T) {
 // around returns the rank so many steps round the ring, at most once round.
 func (c *Comm) around(steps int) int { return (c.rank + steps + c.Size()) % c.Size() }
 
-func (c *Comm) checkParts(parts int) {
-	if parts != c.Size() {
-		panic(fmt.Sprintf("comms: %d parts for %d ranks", parts, c.Size()))
+func checkParts(parts, ranks int) {
+	if parts != ranks {
+		panic(fmt.Sprintf("comms: %d parts for %d ranks", parts, ranks))
 	}
 }

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { mpitest.Main(m) }
 
 func TestUnderMPI(t *testing.T) {
 	mpitest.Run(t, "TestAllReduce", "TestOnlyElementwiseReductionsAreCut", "TestBroadcast", "TestAllGather",
-		"TestAllToAll", "TestAllToAllMessageCounts", "TestStream", "TestDealing", "TestOrder", "TestPieces",
+		"TestAllToAll", "TestAllToAllInGroups", "TestAllToAllMessageCounts", "TestStream", "TestDealing", "TestOrder", "TestPieces",
 		"TestJobsDoNotMix", "TestBarrierAndTraffic", "TestSteadyStateAllocatesNothing", "TestJobRecovers", "TestRunAhead",
 		"TestLateFailure") // the last leaves the processes out of step
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/weft-hpc/weft/simd"
 )
 
-const lineTag = haloTag + 1
-
 const (
 	// A bundle has about bundleValues values, so that it stays in the nearest caches. To
 	// fill a vector with lines it may have up to mostValues.
@@ -86,6 +84,8 @@ type lineSweep struct {
 	stride int   // the outer sites from one site of a line to the next
 	bundle bundle
 	move   move
+	// By rank along the axis, its slab of this rank's bundle, and this rank's slab of its.
+	theirs, ours [][]float64
 
 	firstBundle, endBundle int
 }
@@ -116,7 +116,9 @@ func (s *lineSweep) prepare(w worker, t *toolbox) (err error) {
 	}
 	s.move.places = make([]int64, lines/s.move.width)
 	if s.firstBundle, s.endBundle = w.share((s.count + lines - 1) / lines); s.firstBundle < s.endBundle {
-		s.bundle, err = t.newBundle(lines, length)
+		ranks := s.Ranks[s.axis]
+		s.theirs, s.ours = make([][]float64, ranks), make([][]float64, ranks)
+		s.bundle, err = t.newBundle(lines, max(length, ranks*s.parts[s.rank].slabs[s.axis].size))
 	}
 	return err
 }
@@ -128,45 +130,61 @@ func (s *lineSweep) do(w worker) {
 	if s.inverse {
 		scale /= float64(s.Extents[s.axis])
 	}
-	peer := func(k int) int {
-		at := s.parts[s.rank].coords
-		at[s.axis] = k
-		return s.Ranks.Rank(at[:len(s.Ranks)])*s.team + w.member
-	}
-	send := func(k int, p planes, of slab) {
-		for _, plane := range [...]int{p.re, p.im} {
-			comms.Send(w.comm, peer(k), lineTag, b.scratch.Data[plane+of.origin*b.lines:][:of.size*b.lines])
-		}
-	}
-	receive := func(k int, p planes, of slab) {
-		for _, plane := range [...]int{p.re, p.im} {
-			copy(b.scratch.Data[plane+of.origin*b.lines:][:of.size*b.lines], comms.Receive[float64](w.comm, peer(k), lineTag))
-		}
-	}
-	others := func(n int, visit func(k int)) {
-		for k := range n {
-			if k != own {
-				visit(k)
-			}
-		}
-	}
 	for first := s.firstBundle; first < s.endBundle; first += len(slabs) {
 		busy := min(len(slabs), s.endBundle-first)
-		others(busy, func(k int) {
-			s.copy(first+k, b.room, true)
-			send(k, b.room, slabs[own])
-		})
+		copyOthers := func(gather bool) {
+			for k := range busy {
+				if k != own {
+					s.copy(first+k, s.roomFor(k), gather)
+				}
+			}
+		}
+		copyOthers(true)
+		s.transpose(w, busy, true)
 		if own < busy {
 			s.copy(first+own, b.values, true)
-			others(len(slabs), func(k int) { receive(k, b.values, slabs[k]) })
 			b.transform(s.line, scale)
-			others(len(slabs), func(k int) { send(k, b.values, slabs[k]) })
 			s.copy(first+own, b.values, false)
 		}
-		others(busy, func(k int) {
-			receive(k, b.room, slabs[own])
-			s.copy(first+k, b.room, false)
-		})
+		s.transpose(w, busy, false)
+		copyOthers(false)
+	}
+}
+
+// roomFor returns planes in which this rank's slab is part k of the bundle's room.
+func (s *lineSweep) roomFor(k int) planes {
+	b, own := &s.bundle, s.parts[s.rank].slabs[s.axis]
+	shift := (k*own.size - own.origin) * b.lines
+	return planes{b.room.re + shift, b.room.im + shift}
+}
+
+// transpose takes the slabs of the first so many ranks' bundles to those ranks, or back.
+func (s *lineSweep) transpose(w worker, busy int, there bool) {
+	b, slabs, own := &s.bundle, s.slabs[s.axis], s.parts[s.rank].coords[s.axis]
+	if len(slabs) == 1 {
+		return
+	}
+	stride := s.Ranks[:s.axis].Size() * s.team
+	peers := comms.Group{First: w.id - own*stride, Stride: stride, Size: len(slabs)}
+	for _, plane := range [...]int{0, b.values.im - b.values.re} {
+		part := func(p planes, of slab) []float64 {
+			return b.scratch.Data[p.re+plane+of.origin*b.lines:][: of.size*b.lines : of.size*b.lines]
+		}
+		for k := range slabs {
+			s.theirs[k], s.ours[k] = nil, nil
+			if k != own && own < busy {
+				s.theirs[k] = part(b.values, slabs[k])
+			}
+			if k != own && k < busy {
+				s.ours[k] = part(s.roomFor(k), slabs[own])
+			}
+		}
+		// The parts have the lengths that will arrive, so those land in place.
+		if there {
+			comms.AllToAllIn(w.comm, peers, s.theirs, s.ours)
+		} else {
+			comms.AllToAllIn(w.comm, peers, s.ours, s.theirs)
+		}
 	}
 }
 
